@@ -1,5 +1,6 @@
 package org.lucet.engine.aggregation;
 
+import org.lucet.engine.control.Shortcut;
 import java.io.IOException;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.LeafReader;

@@ -1,5 +1,6 @@
 package org.lucet.engine.aggregation;
 
+import org.lucet.engine.control.Shortcut;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -79,6 +79,18 @@ public final class Wire {
         raw.order(ByteOrder.LITTLE_ENDIAN).asFloatBuffer().put(floats);
         write(out, raw.array());
       }
+      case long[] numbers -> {
+        out.packArrayHeader(numbers.length);
+        for (long number : numbers) {
+          out.packLong(number);
+        }
+      }
+      case double[] numbers -> {
+        out.packArrayHeader(numbers.length);
+        for (double number : numbers) {
+          out.packDouble(number);
+        }
+      }
       case Object[] items -> write(out, Arrays.asList(items));
       case Collection<?> items -> {
         out.packArrayHeader(items.size());

@@ -1,4 +1,4 @@
-package org.lucet.engine.aggregation;
+package org.lucet.engine.control;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,16 +13,19 @@ import org.apache.lucene.util.Accountable;
 import org.apache.lucene.util.IOSupplier;
 
 /**
- * Something that makes aggregations faster but takes time to build, kept until its segment or
+ * Something that makes searches faster but takes time to build, kept until its segment or
  * reader closes. It is built only once the work done without it has cost as much as building it
  * would, so no workload pays more than twice. It never changes an answer, and all views and threads
  * share it. Past a total size, the least recently used go.
  */
-final class Shortcut {
-  static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
+public final class Shortcut {
+  public static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
   private static final Map<IndexReader.CacheKey, Map<Object, Shortcut>> BY_OWNER =
       new ConcurrentHashMap<>();
+
+  /** No less than what is held: it learns of closed owners only when it is counted afresh. */
+  private static long heldBytes;
 
   private final AtomicLong spent = new AtomicLong();
   private final AtomicBoolean claimed = new AtomicBoolean();
@@ -30,7 +33,7 @@ final class Shortcut {
   private volatile long usedAt;
 
   /** Without an owner it is the caller's alone. */
-  static Shortcut of(IndexReader.CacheHelper owner, Object name) {
+  public static Shortcut of(IndexReader.CacheHelper owner, Object name) {
     if (owner == null) {
       return new Shortcut();
     }
@@ -45,27 +48,36 @@ final class Shortcut {
   }
 
   /** Notes work that the shortcut would have saved. */
-  void spend(long work) {
+  public void spend(long work) {
     spent.addAndGet(work);
   }
 
   /** Null unless it is there already. */
-  <T extends Accountable> T built(Class<T> type) {
+  public <T extends Accountable> T built(Class<T> type) {
     usedAt = System.nanoTime();
     return type.cast(value);
   }
 
   /** Null until it has paid off, while another thread builds it, or if {@code build} declined. */
-  <T extends Accountable> T get(Class<T> type, long price, IOSupplier<T> build) throws IOException {
+  public <T extends Accountable> T get(Class<T> type, long price, IOSupplier<T> build) throws IOException {
     if (value == null && spent.get() >= price && claimed.compareAndSet(false, true)) {
       usedAt = System.nanoTime();
-      value = build.get();
-      evict();
+      T built = build.get();
+      value = built;
+      account(built == null ? 0 : built.ramBytesUsed());
     }
     return built(type);
   }
 
-  private static synchronized void evict() {
+  private static synchronized void account(long bytes) {
+    heldBytes += bytes;
+    if (heldBytes > MAX_BYTES) {
+      heldBytes = evict();
+    }
+  }
+
+  /** Leaves room to spare, so that the next builds need not count again. Returns what is left. */
+  private static long evict() {
     record Held(Shortcut shortcut, long usedAt, long bytes) {}
     List<Held> held = new ArrayList<>();
     for (Map<Object, Shortcut> owned : BY_OWNER.values()) {
@@ -79,12 +91,14 @@ final class Shortcut {
     held.sort(Comparator.comparingLong(Held::usedAt).reversed());
     long bytes = 0;
     for (Held each : held) {
-      bytes += each.bytes();
-      if (bytes > MAX_BYTES) {
+      if (bytes == 0 || bytes + each.bytes() <= MAX_BYTES - MAX_BYTES / 8) {
+        bytes += each.bytes();
+      } else {
         each.shortcut().value = null;
         each.shortcut().spent.set(0);
         each.shortcut().claimed.set(false);
       }
     }
+    return bytes;
   }
 }
