@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from lucet.errors import IndexNotFoundError, StorageError
+from lucet.errors import IndexNotFoundError, LucetError, StorageError
 from lucet.validation import show
 
 PathLike = str | os.PathLike[str]
@@ -31,17 +31,24 @@ def holds_index(folder: Path) -> bool:
 def existing_index(path: object) -> Path:
     folder = resolved(path)
     if not holds_index(folder):
+        _refuse_sharded(folder, IndexNotFoundError)
         raise IndexNotFoundError(f"there is no index at {folder}; lucet.create makes one")
     return folder
 
 
 def prepare(folder: Path) -> None:
     """Makes the folder for a new index, which another process may be creating too."""
+    _refuse_sharded(folder, StorageError)
     with file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         names = [name for name in os.listdir(folder) if not _LEFTOVER.fullmatch(name)]
     if not any(map(_COMMIT.fullmatch, names)):
         refuse_files(folder, names)
+
+
+def _refuse_sharded(folder: Path, error: type[LucetError]) -> None:
+    if os.path.exists(folder / "shards.json"):
+        raise error(f"{folder} holds a sharded index; open it with lucet.ray.open")
 
 
 def refuse_files(folder: Path, names: list[str]) -> None:

@@ -37,12 +37,21 @@ class Adding:
         schema = self._transaction.catalog.schema
         with contextlib.closing(chunks(documents, lambda: self._next_rows, schema)) as source:
             for chunk in source:
-                if self._wanted:
-                    rows = [filled_in(row, self._wanted) for row in chunk.rows]
-                    chunk = dataclasses.replace(chunk, rows=rows)
-                if schema.embedded_fields:
-                    chunk = with_embeddings(chunk, schema, self._stored, self._count)
-                self._send(chunk)
+                self.put(chunk)
+        return self.finish()
+
+    def put(self, chunk: Chunk) -> None:
+        """Takes the next chunk, of any size but empty."""
+        schema = self._transaction.catalog.schema
+        if self._wanted:
+            rows = [filled_in(row, self._wanted) for row in chunk.rows]
+            chunk = dataclasses.replace(chunk, rows=rows)
+        if schema.embedded_fields:
+            chunk = with_embeddings(chunk, schema, self._stored, self._count)
+        self._send(chunk)
+
+    def finish(self) -> int:
+        """Raises whatever is wrong with the chunks so far, and counts their documents."""
         if self._count:
             check_texts_known(self._transaction.catalog.schema)
         self._transaction.call(("add", None, None))
