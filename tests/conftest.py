@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 import lucet
 
+pytest.register_assert_rewrite("tests.support.comparison")
+
 settings.register_profile(
     "ci", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

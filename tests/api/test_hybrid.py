@@ -82,7 +82,7 @@ def test_the_explanation_shows_the_neighbour_under_the_sum(index):
     assert (hit.explanation["description"], hit.explanation["value"]) == ("sum of:", hit.score)
     assert sorted(each["description"] for each in hit.explanation["details"]) == [
         "vector similarity on v, within the nearest 3",
-        "weight(title:wool) [ScaledBm25], result of:",
+        "weight(title:wool), result of:",
     ]
 
 

@@ -15,6 +15,8 @@ import org.lucet.engine.ingest.Transaction;
 import org.lucet.engine.query.Expressions;
 import org.lucet.engine.query.Queries;
 import org.lucet.engine.query.Syntax;
+import org.lucet.engine.shard.Conversations;
+import org.lucet.engine.shard.Shards;
 import org.lucet.engine.store.Snapshot;
 import org.lucet.engine.store.Store;
 import org.lucet.engine.wire.Node;
@@ -23,9 +25,21 @@ import org.lucet.engine.wire.Wire;
 /** What Python calls: one index, with bytes in and bytes out. Thread-safe. */
 public final class Engine {
   private static final Set<String> READS =
-      Set.of("read", "open", "refresh", "catalog", "stats", "begin", "check", "survey", "present");
+      Set.of(
+          "read",
+          "shard_read",
+          "shard_resume",
+          "open",
+          "refresh",
+          "catalog",
+          "stats",
+          "begin",
+          "check",
+          "survey",
+          "present");
 
   private final Runnable signalHandlers;
+  private final Conversations conversations = new Conversations();
   private volatile Store store;
 
   // Python lets only the thread that began it use it.
@@ -63,6 +77,13 @@ public final class Engine {
   private Object answer(Node request, int bytes, Deadline deadline) throws IOException {
     return switch (request.kind()) {
       case "read" -> read(request, deadline);
+      case "shard_read" ->
+          conversations.start(
+              request,
+              (shards, own) -> Reading.run(request.node(5), store, null, own, shards),
+              deadline);
+      case "shard_resume" -> conversations.resume(request, deadline);
+      case "shard_reads" -> conversations.size();
       case "info" -> Environment.describe();
       case "variables" -> Expressions.compile(request.string(1)).variables;
       case "define_analyzer" -> Analyzers.define(request);
@@ -89,7 +110,11 @@ public final class Engine {
       case "present" -> Foreign.present(request, store, deadline);
       case "refresh" -> store.commits().refresh();
       case "release" -> store.release(request.longValue(1));
-      case "close" -> store.close(request.longValue(1), deadline);
+      case "shard_abandon" -> conversations.abandon(request.string(1));
+      case "close" -> {
+        conversations.abandonAll();
+        store.close(request.longValue(1), deadline);
+      }
       case "settle" -> store.settle(request.longValue(1), deadline);
       case "backup" -> store.backup(Path.of(request.string(1)), deadline);
       case "sync_entry" -> Store.syncEntry(Path.of(request.string(1)));
@@ -111,10 +136,11 @@ public final class Engine {
    */
   private Object read(Node request, Deadline deadline) throws IOException {
     if (!deadline.runsSignalHandlers() || request.longValue(1) < 0 || !hasPattern(request)) {
-      return Reading.run(request, store, transaction, deadline);
+      return Reading.run(request, store, transaction, deadline, Shards.ONE);
     }
     Object[] answer = new Object[1];
-    deadline.await(Workers.start(() -> answer[0] = Reading.run(request, store, null, deadline)));
+    deadline.await(
+        Workers.start(() -> answer[0] = Reading.run(request, store, null, deadline, Shards.ONE)));
     return answer[0];
   }
 

@@ -7,13 +7,13 @@ import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.analysis.Tokens;
 import org.lucet.engine.control.Deadline;
 import org.lucet.engine.control.Failure;
-import org.lucet.engine.control.Workers;
 import org.lucet.engine.foreign.Handles;
 import org.lucet.engine.ingest.Transaction;
 import org.lucet.engine.query.Queries;
 import org.lucet.engine.query.Searcher;
 import org.lucet.engine.search.Matches;
 import org.lucet.engine.search.Search;
+import org.lucet.engine.shard.Shards;
 import org.lucet.engine.store.Snapshot;
 import org.lucet.engine.store.Store;
 import org.lucet.engine.suggest.Completion;
@@ -37,31 +37,42 @@ final class Reading {
   private final Transaction transaction;
   private final Deadline deadline;
   private final Snapshot snapshot;
+  private final Shards shards;
   private final ViewReader view;
   private final boolean ranked;
 
   private Reading(
-      Store store, Transaction transaction, Deadline deadline, Snapshot snapshot, Node view)
+      Store store,
+      Transaction transaction,
+      Deadline deadline,
+      Snapshot snapshot,
+      Node view,
+      Shards shards)
       throws IOException {
     this.store = store;
     this.transaction = transaction;
     this.deadline = deadline;
     this.snapshot = snapshot;
     Query filter = view == null ? null : Queries.filter(view.node(0));
-    this.ranked =
-        view == null
-            || !view.has(1)
-            || !store.views().exceeds(snapshot.reader(), filter, view.longValue(1));
+    this.shards = shards;
     this.view = store.views().open(snapshot.reader(), filter);
+    this.ranked = view == null || !view.has(1) || !exceeds(filter, view.longValue(1));
   }
 
-  static Object run(Node request, Store store, Transaction transaction, Deadline deadline)
+  private boolean exceeds(Query filter, long guardrail) throws IOException {
+    return shards.several()
+        ? shards.sum("visible documents", view.numTopLevelDocs()) > guardrail
+        : store.views().exceeds(snapshot.reader(), filter, guardrail);
+  }
+
+  static Object run(
+      Node request, Store store, Transaction transaction, Deadline deadline, Shards shards)
       throws IOException {
     try (Snapshot snapshot = snapshot(request, store, transaction, deadline)) {
       if (request.longValue(1) == LATEST && !snapshot.hasRevision(request.string(2))) {
         throw new Failure(Failure.Kind.STALE, "the catalog has changed");
       }
-      return new Reading(store, transaction, deadline, snapshot, request.node(3))
+      return new Reading(store, transaction, deadline, snapshot, request.node(3), shards)
           .run(request.node(5));
     }
   }
@@ -81,7 +92,7 @@ final class Reading {
     if (operation.kind().equals("search")) {
       return new Object[] {ranked, search(operation.node(1))};
     }
-    Searcher searcher = searcher(deadline);
+    Searcher searcher = searcher(deadline, shards);
     return switch (operation.kind()) {
       case "hold" -> store.hold(snapshot.retain());
       case "count" -> searcher.count(searcher.build(operation.node(1)));
@@ -110,23 +121,25 @@ final class Reading {
     return Handles.put(lent);
   }
 
-  private Searcher searcher(Deadline until) {
-    return new Searcher(view, store.layout().similarity(), until, ranked);
+  private Searcher searcher(Deadline until, Shards line) throws IOException {
+    return new Searcher(view, store.layout().similarity(), until, ranked, line);
   }
 
   private Object[] search(Node plans) throws IOException {
     Object[] results = new Object[plans.size()];
     if (results.length == 1) {
-      results[0] = searchOne(plans.node(0));
+      results[0] = searchOne(plans.node(0), shards);
     } else {
-      Workers.forEach(results.length, deadline, i -> results[i] = searchOne(plans.node(i)));
+      shards.forEach(
+          results.length, deadline, (i, line) -> results[i] = searchOne(plans.node(i), line));
     }
     return results;
   }
 
-  private Object searchOne(Node plan) throws IOException {
+  private Object searchOne(Node plan, Shards line) throws IOException {
     Deadline until = plan.has(2) ? deadline.within(plan.longValue(2)) : deadline;
-    Object result = Search.run(plan, searcher(until));
+    line.waitUntil(until);
+    Object result = Search.run(plan, searcher(until, line));
     until.check();
     return result;
   }

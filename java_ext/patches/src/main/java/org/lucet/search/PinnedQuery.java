@@ -52,6 +52,11 @@ public final class PinnedQuery extends Query {
     hash = Objects.hash(readerId, Arrays.hashCode(pinned.docs()), Arrays.hashCode(pinned.scores()));
   }
 
+  /** Where the scores come from. */
+  public String description() {
+    return description;
+  }
+
   /** A copy of the hits, best first. Equal scores are in the order given. */
   public ScoreDoc[] hits() {
     return ScoreDocs.copy(bestFirst);

@@ -1,12 +1,12 @@
 package org.lucet.engine.aggregation;
 
-import org.lucet.engine.control.Shortcut;
 import java.io.IOException;
 import org.apache.lucene.index.FieldInfo;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.NumericUtils;
+import org.lucet.engine.control.Shortcut;
 import org.lucet.engine.query.NumericColumn;
 import org.lucet.engine.wire.Node;
 import org.lucet.view.ViewReader;

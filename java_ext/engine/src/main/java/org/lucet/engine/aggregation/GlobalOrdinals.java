@@ -1,6 +1,5 @@
 package org.lucet.engine.aggregation;
 
-import org.lucet.engine.control.Shortcut;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,6 +14,7 @@ import org.apache.lucene.util.BytesRef;
 import org.apache.lucene.util.LongValues;
 import org.apache.lucene.util.RamUsageEstimator;
 import org.apache.lucene.util.packed.PackedInts;
+import org.lucet.engine.control.Shortcut;
 import org.lucet.engine.wire.Node;
 
 /** Numbers a field's terms in order over all of a reader's segments, hidden documents' too. */

@@ -63,7 +63,7 @@ final class TopHits {
               .add(scores, Occur.SHOULD)
               .add(new Members(docs), Occur.FILTER)
               .build();
-      listings.add(Listing.run(listing, query, request.searcher, false));
+      listings.addAll(Listing.runAll(listing, List.of(query), request.searcher));
     }
     return new Object[] {counts, listings};
   }

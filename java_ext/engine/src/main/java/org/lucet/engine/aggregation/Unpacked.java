@@ -1,12 +1,12 @@
 package org.lucet.engine.aggregation;
 
-import org.lucet.engine.control.Shortcut;
 import java.io.IOException;
 import java.util.LongSummaryStatistics;
 import org.apache.lucene.util.Accountable;
 import org.apache.lucene.util.ArrayUtil;
 import org.apache.lucene.util.IOSupplier;
 import org.apache.lucene.util.RamUsageEstimator;
+import org.lucet.engine.control.Shortcut;
 
 /** One segment's column in plain arrays, which read several times faster than doc values do. */
 final class Unpacked implements Accountable {

@@ -42,6 +42,11 @@ public final class Deadline implements QueryTimeout {
     return new Deadline(this, null, nanos);
   }
 
+  /** Makes every later check of a call's deadline throw. */
+  public void cancel(Failure reason) {
+    interruption = reason;
+  }
+
   public boolean runsSignalHandlers() {
     return signalHandlers != null;
   }

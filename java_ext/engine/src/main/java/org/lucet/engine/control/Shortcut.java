@@ -13,10 +13,10 @@ import org.apache.lucene.util.Accountable;
 import org.apache.lucene.util.IOSupplier;
 
 /**
- * Something that makes searches faster but takes time to build, kept until its segment or
- * reader closes. It is built only once the work done without it has cost as much as building it
- * would, so no workload pays more than twice. It never changes an answer, and all views and threads
- * share it. Past a total size, the least recently used go.
+ * Something that makes searches faster but takes time to build, kept until its segment or reader
+ * closes. It is built only once the work done without it has cost as much as building it would, so
+ * no workload pays more than twice. It never changes an answer, and all views and threads share it.
+ * Past a total size, the least recently used go.
  */
 public final class Shortcut {
   public static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
@@ -59,7 +59,8 @@ public final class Shortcut {
   }
 
   /** Null until it has paid off, while another thread builds it, or if {@code build} declined. */
-  public <T extends Accountable> T get(Class<T> type, long price, IOSupplier<T> build) throws IOException {
+  public <T extends Accountable> T get(Class<T> type, long price, IOSupplier<T> build)
+      throws IOException {
     if (value == null && spent.get() >= price && claimed.compareAndSet(false, true)) {
       usedAt = System.nanoTime();
       T built = build.get();

@@ -2,7 +2,10 @@ package org.lucet.engine.query;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.Term;
@@ -13,8 +16,10 @@ import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.CombinedFieldQuery;
 import org.apache.lucene.search.DisjunctionMaxQuery;
+import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.search.QueryVisitor;
 import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.util.IOSupplier;
@@ -28,7 +33,26 @@ record FieldGroup(List<Node> fields, Float tieBreaker, Searcher searcher) {
   private record Weighted(Term term, float weight, TermStates states) {}
 
   /** Takes a query that was analysed for one of the fields. */
-  Query spread(Query query) throws IOException {
+  Query of(Query query) throws IOException {
+    if (isBlended() && searcher.shards().several()) {
+      Set<Term> words = new HashSet<>();
+      query.visit(QueryVisitor.termCollector(words));
+      searcher.statisticsOf(inEachField(words)); // One round, rather than one for each word.
+    }
+    return spread(query);
+  }
+
+  private boolean isBlended() {
+    return tieBreaker != null && searcher != null && searcher.ranked();
+  }
+
+  private List<Term> inEachField(Collection<Term> words) {
+    return fields.stream()
+        .flatMap(field -> words.stream().map(word -> new Term(field.string(0), word.bytes())))
+        .toList();
+  }
+
+  private Query spread(Query query) throws IOException {
     return switch (query) {
       case TermQuery term -> terms(List.of(term.getTerm()));
       case SynonymQuery synonyms -> terms(synonyms.getTerms());
@@ -78,18 +102,19 @@ record FieldGroup(List<Node> fields, Float tieBreaker, Searcher searcher) {
    * as the most frequent one, plus 1 for each higher frequency, so that the usual field wins a tie.
    */
   private Query blended(List<Term> synonyms) throws IOException {
-    boolean scored = searcher != null && searcher.ranked();
+    boolean scored = isBlended();
+    IndexSearcher whole = scored ? searcher.statisticsOf(inEachField(synonyms)) : null;
     List<Weighted> terms = new ArrayList<>();
     TreeSet<Integer> frequencies = new TreeSet<>();
     long fewestTokens = Long.MAX_VALUE;
     for (Node field : fields) {
       for (Term synonym : synonyms) {
         Term term = new Term(field.string(0), synonym.bytes());
-        TermStates states = scored ? TermStates.build(searcher, term, true) : null;
+        TermStates states = scored ? TermStates.build(whole, term, true) : null;
         terms.add(new Weighted(term, field.floatValue(1), states));
         if (scored && states.docFreq() > 0) {
           frequencies.add(states.docFreq());
-          long tokens = searcher.collectionStatistics(term.field()).sumTotalTermFreq();
+          long tokens = whole.collectionStatistics(term.field()).sumTotalTermFreq();
           fewestTokens = Math.min(fewestTokens, tokens);
         }
       }
@@ -99,17 +124,19 @@ record FieldGroup(List<Node> fields, Float tieBreaker, Searcher searcher) {
       Query query = new TermQuery(term.term);
       if (scored && term.states.docFreq() > 0) {
         long evened = frequencies.last() + frequencies.tailSet(term.states.docFreq(), false).size();
-        long docCount = searcher.collectionStatistics(term.term.field()).docCount();
-        query = withFrequency(term, (int) Math.min(evened, Math.min(docCount, fewestTokens)));
+        long docCount = whole.collectionStatistics(term.term.field()).docCount();
+        query =
+            withFrequency(term, (int) Math.min(evened, Math.min(docCount, fewestTokens)), whole);
       }
       each.add(Queries.boosted(query, term.weight));
     }
     return new DisjunctionMaxQuery(each, tieBreaker);
   }
 
-  private Query withFrequency(Weighted term, int docFreq) throws IOException {
-    TermStates states = new TermStates(searcher.getTopReaderContext());
-    for (LeafReaderContext leaf : searcher.getLeafContexts()) {
+  private static Query withFrequency(Weighted term, int docFreq, IndexSearcher whole)
+      throws IOException {
+    TermStates states = new TermStates(whole.getTopReaderContext());
+    for (LeafReaderContext leaf : whole.getLeafContexts()) {
       IOSupplier<TermState> lookup = term.states.get(leaf);
       TermState state = lookup == null ? null : lookup.get();
       if (state != null) {

@@ -1,5 +1,7 @@
 package org.lucet.engine.query;
 
+import java.io.IOException;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.lucene.analysis.Analyzer;
@@ -28,15 +30,31 @@ final class Patterns {
   private Patterns() {}
 
   /** Continues {@code [..., rewrite, path]}, or {@code [..., edits]} if fuzzy. */
-  static Query build(Node plan, Searcher searcher) {
+  static Query build(Node plan, Searcher searcher) throws IOException {
     if (searcher != null) {
       searcher.deadline().check();
     }
     Term term = new Term(plan.string(1), normalised(plan));
     if (plan.kind().equals("fuzzy")) {
-      return fuzzy(term, plan.node(4));
+      return fuzzy(term, plan.node(4), searcher);
     }
-    RewriteMethod rewrite = rewrite(plan.node(4));
+    return expanding(rewrite(plan.node(4)), searcher, rewrite -> automaton(plan, term, rewrite));
+  }
+
+  /** A method that chooses or weighs terms has to see those of every shard. */
+  private static Query expanding(
+      RewriteMethod method, Searcher searcher, Function<RewriteMethod, MultiTermQuery> make)
+      throws IOException {
+    OtherShards others = Searcher.others(searcher);
+    if (others == null || method == MultiTermQuery.CONSTANT_SCORE_BLENDED_REWRITE) {
+      return make.apply(method);
+    }
+    MultiTermQuery pattern = make.apply(others.across(method));
+    others.expand(pattern);
+    return pattern;
+  }
+
+  private static MultiTermQuery automaton(Node plan, Term term, RewriteMethod rewrite) {
     try {
       return switch (plan.kind()) {
         case "prefix" -> new PrefixQuery(term, rewrite);
@@ -76,7 +94,7 @@ final class Patterns {
   }
 
   /** Continues {@code [..., syntax flags, whether to ignore case, the limit on work]}. */
-  private static Query regexp(Node plan, Term term, RewriteMethod rewrite) {
+  private static MultiTermQuery regexp(Node plan, Term term, RewriteMethod rewrite) {
     int syntax = plan.integer(6);
     RegexpCost.check(new RegExp(term.text(), syntax), plan.bool(7));
     int matching = plan.bool(7) ? RegExp.CASE_INSENSITIVE | RegExp.CASE_INSENSITIVE_RANGE : 0;
@@ -88,7 +106,7 @@ final class Patterns {
    * Takes {@code [the length from which a term may have one edit, and two, prefix length, whether a
    * swap is one edit, rewrite, path]}.
    */
-  static Query fuzzy(Term term, Node edits) {
+  static Query fuzzy(Term term, Node edits, Searcher searcher) throws IOException {
     String text = term.text();
     int length = text.codePointCount(0, text.length());
     if (length > MAX_FUZZY_CHARACTERS) {
@@ -104,8 +122,11 @@ final class Patterns {
       // That one fails on the negative weight of a term shorter than its edits.
       rewrite = new MultiTermQuery.TopTermsScoringBooleanQueryRewrite(Integer.MAX_VALUE);
     }
-    return new FuzzyQuery(
-        term, distance, edits.integer(2), FuzzyQuery.defaultMaxExpansions, edits.bool(3), rewrite);
+    int most = FuzzyQuery.defaultMaxExpansions;
+    return expanding(
+        rewrite,
+        searcher,
+        method -> new FuzzyQuery(term, distance, edits.integer(2), most, edits.bool(3), method));
   }
 
   /** Takes {@code [method]} or {@code [method, how many terms]}. */

@@ -20,6 +20,7 @@ import org.apache.lucene.search.Query;
 import org.apache.lucene.search.SynonymQuery;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.util.BytesRef;
+import org.lucet.engine.wire.Node;
 
 /**
  * Turns a phrase's last word into the terms that start with it: the first {@code limit} of the
@@ -53,6 +54,13 @@ record PhrasePrefix(Searcher searcher, int slop, int limit) {
     TreeSet<Term> completions = new TreeSet<>();
     for (Term prefix : words[last]) {
       completions.addAll(completions(prefix));
+    }
+    if (searcher.shards().several()) {
+      String field = words[last][0].field();
+      List<BytesRef> own = completions.stream().limit(limit).map(Term::bytes).toList();
+      for (Node theirs : searcher.shards().gather("completions", own)) {
+        theirs.terms(0).forEach(term -> completions.add(new Term(field, term)));
+      }
     }
     if (completions.isEmpty()) {
       return MatchNoDocsQuery.INSTANCE;

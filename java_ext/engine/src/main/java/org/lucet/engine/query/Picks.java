@@ -1,21 +1,37 @@
 package org.lucet.engine.query;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
+import org.lucet.engine.shard.Cuts;
+import org.lucet.engine.shard.Shards;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
 import org.lucet.search.LiveRescoreTopNQuery;
 import org.lucet.search.PinnedQuery;
 import org.lucet.search.TopScores;
+import org.lucet.search.TopScores.Hit;
 
 /** The plan nodes, besides kNN, that need a search of their own before they can be scored. */
 final class Picks {
   private Picks() {}
+
+  /** Takes the plan of {@link Neighbours#pick}. */
+  static PinnedQuery nearest(Node plan, Searcher searcher) throws IOException {
+    return ofAllShards(Neighbours.pick(plan, searcher), plan.integer(4), searcher);
+  }
+
+  private static PinnedQuery ofAllShards(PinnedQuery own, int n, Searcher searcher)
+      throws IOException {
+    return Searcher.others(searcher) instanceof OtherShards others ? others.cut(own, n) : own;
+  }
 
   /** {@code ["rescore_top_n", query, values, n]} */
   static PinnedQuery rescoreTopN(Node plan, Searcher searcher) throws IOException {
@@ -26,15 +42,20 @@ final class Picks {
             plan.integer(3),
             Reserved.ID,
             Reserved.ID_BYTES);
-    return (PinnedQuery) rescoring.rewrite(searcher);
+    searcher.shareStatistics();
+    return ofAllShards((PinnedQuery) rescoring.rewrite(searcher), plan.integer(3), searcher);
   }
 
-  /** {@code ["pinned", doc ids, scores, description]}: what a Python callback returned. */
+  /** {@code ["pinned", doc numbers, scores, description]}: what a Python callback returned. */
   static PinnedQuery given(Node plan, Searcher searcher) {
     Node docs = plan.node(1);
     float[] scores = plan.floats(2);
-    ScoreDoc[] hits = new ScoreDoc[scores.length];
-    Arrays.setAll(hits, i -> new ScoreDoc(docs.integer(i), scores[i]));
+    Shards shards = searcher.shards();
+    ScoreDoc[] hits =
+        IntStream.range(0, scores.length)
+            .filter(i -> shards.ownDoc(docs.longValue(i)) >= 0)
+            .mapToObj(i -> new ScoreDoc(shards.ownDoc(docs.longValue(i)), scores[i]))
+            .toArray(ScoreDoc[]::new);
     return new PinnedQuery(searcher.getIndexReader(), hits, plan.string(3));
   }
 
@@ -44,20 +65,39 @@ final class Picks {
    */
   static PinnedQuery fuse(Node plan, Searcher searcher) throws IOException {
     int window = plan.integer(2);
-    Map<Integer, ScoreDoc> sums = new HashMap<>();
-    for (Node leg : plan.nodes(1)) {
-      ScoreDoc[] hits = searcher.best(searcher.build(leg.node(0)), window);
+    List<Node> legs = plan.nodes(1);
+    List<Query> queries = new ArrayList<>();
+    for (Node leg : legs) {
+      queries.add(searcher.build(leg.node(0)));
+    }
+    List<Hit[]> best = bestOfEach(queries, window, searcher);
+    Map<Long, Hit> sums = new HashMap<>();
+    for (int i = 0; i < legs.size(); i++) {
+      Node leg = legs.get(i);
+      Hit[] hits = best.get(i);
       float[] earned = earnings(hits, leg.string(2), plan.integer(3));
       for (int rank = 0; rank < hits.length; rank++) {
-        sums.computeIfAbsent(hits[rank].doc, doc -> new ScoreDoc(doc, 0)).score +=
-            leg.floatValue(1) * earned[rank];
+        Hit hit = hits[rank];
+        hit.score = leg.floatValue(1) * earned[rank];
+        Hit first = sums.putIfAbsent((long) hit.shardIndex << 32 | hit.doc, hit);
+        if (first != null) {
+          first.score += hit.score;
+        }
       }
     }
-    ScoreDoc[] fused = sums.values().toArray(ScoreDoc[]::new);
-    return new PinnedQuery(
-        searcher.getIndexReader(),
-        TopScores.best(searcher.getIndexReader(), fused, window, Reserved.ID, Reserved.ID_BYTES),
-        plan.string(4));
+    Hit[] fused = sums.values().stream().sorted(TopScores.ORDER).limit(window).toArray(Hit[]::new);
+    return new PinnedQuery(searcher.getIndexReader(), Cuts.own(fused), plan.string(4));
+  }
+
+  /** Each query's best {@code n} hits over all shards. */
+  private static List<Hit[]> bestOfEach(List<Query> queries, int n, Searcher searcher)
+      throws IOException {
+    searcher.shareStatistics();
+    List<Hit[]> own = new ArrayList<>();
+    for (Query query : queries) {
+      own.add(searcher.best(query, n));
+    }
+    return Searcher.others(searcher) instanceof OtherShards others ? others.cut(own, n) : own;
   }
 
   private static float[] earnings(ScoreDoc[] hits, String method, int rankConstant) {
@@ -84,9 +124,20 @@ final class Picks {
     if (!searcher.ranked()) {
       return query;
     }
-    ScoreDoc[] best = searcher.best(searcher.build(plan.node(2)), 1);
-    return best.length == 0 || best[0].score < Float.MIN_NORMAL
-        ? query
-        : new BoostQuery(query, 1 / best[0].score);
+    float best = bestScore(searcher.build(plan.node(2)), searcher);
+    return best < Float.MIN_NORMAL ? query : new BoostQuery(query, 1 / best);
+  }
+
+  /** Zero if nothing matches. */
+  private static float bestScore(Query query, Searcher searcher) throws IOException {
+    OtherShards others = Searcher.others(searcher);
+    if (others != null && others.bestScore(query) instanceof Float known) {
+      return known;
+    }
+    ScoreDoc[] best =
+        others == null && query instanceof PinnedQuery pinned
+            ? pinned.hits()
+            : bestOfEach(List.of(query), 1, searcher).getFirst();
+    return best.length == 0 ? 0 : best[0].score;
   }
 }

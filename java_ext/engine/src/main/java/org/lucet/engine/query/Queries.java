@@ -27,6 +27,7 @@ import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermRangeQuery;
 import org.lucet.engine.control.Failure;
 import org.lucet.engine.foreign.Handles;
+import org.lucet.engine.shard.ThroughSearcher;
 import org.lucet.engine.wire.Node;
 
 /** Turns a plan node into a Lucene query. */
@@ -68,7 +69,7 @@ public final class Queries {
       case "scored_by" -> scoredBy(plan, searcher);
       case "boosting" ->
           FunctionScoreQuery.boostByQuery(
-              child(plan.node(1), searcher),
+              scored(plan.node(1), searcher),
               new ConstantScoreQuery(child(plan.node(2), searcher)),
               plan.floatValue(3));
       case "lucene" -> (Query) Handles.get(plan.node(1).longValue(0));
@@ -76,9 +77,9 @@ public final class Queries {
       case "dis_max" -> new DisjunctionMaxQuery(all(plan.nodes(1), searcher), plan.floatValue(2));
       case "constant" -> new ConstantScoreQuery(build(plan.node(1), searcher));
       case "boost" -> new BoostQuery(build(plan.node(1), searcher), plan.floatValue(2));
-      case "min_score" -> new MinScoreQuery(child(plan.node(1), searcher), plan.floatValue(2));
+      case "min_score" -> minScore(plan, searcher);
       case "ranked" -> searcher.rankedOrConstant(build(plan.node(1), searcher));
-      case "knn" -> searcher.pin(plan, Neighbours::pick);
+      case "knn" -> searcher.pin(plan, Picks::nearest);
       case "rescore_top_n" -> searcher.pin(plan, Picks::rescoreTopN);
       case "pinned" -> searcher.pin(plan, Picks::given);
       case "fusion" -> searcher.pin(plan, Picks::fuse);
@@ -93,6 +94,12 @@ public final class Queries {
     return searcher == null ? query : Searcher.unfolded(query);
   }
 
+  /** As {@link #child}, for a function score. */
+  private static Query scored(Node plan, Searcher searcher) throws IOException {
+    Query query = child(plan, searcher);
+    return Searcher.others(searcher) == null ? query : new ThroughSearcher(query);
+  }
+
   /** {@code ["bool", must, should, filter, must_not, minimum should match or null]} */
   private static Query bool(Node plan, Searcher searcher) throws IOException {
     BooleanQuery.Builder builder = new BooleanQuery.Builder();
@@ -105,11 +112,20 @@ public final class Queries {
     return builder.setMinimumNumberShouldMatch(ShouldMatch.of(plan.node(5), optional)).build();
   }
 
+  /** {@code ["min_score", query, minimum]} */
+  private static Query minScore(Node plan, Searcher searcher) throws IOException {
+    Query query = child(plan.node(1), searcher);
+    if (Searcher.others(searcher) instanceof OtherShards others) {
+      others.matchesByScore(query);
+    }
+    return new MinScoreQuery(query, plan.floatValue(2));
+  }
+
   /** {@code ["scored_by", query, values]} */
   private static Query scoredBy(Node plan, Searcher searcher) throws IOException {
     Node values = plan.node(2);
     return new FunctionScoreQuery(
-        child(plan.node(1), searcher),
+        scored(plan.node(1), searcher),
         values.kind().equals("functions")
             ? Functions.of(values, searcher)
             : ScoreSources.build(values));

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,7 @@ import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.similarities.ClassicSimilarity;
+import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.analysis.Analyzers;
 import org.lucet.engine.wire.Node;
 
@@ -72,24 +74,27 @@ final class Similar {
 
   /** A word goes to the field in which most documents have it. */
   private List<Candidate> choose(Node sources) throws IOException {
-    IndexReader reader = searcher.getIndexReader();
-    Map<String, Candidate> candidates = new HashMap<>();
+    Map<Term, Integer> frequent = new LinkedHashMap<>();
     for (int i = 0; i < sources.size(); i++) {
       Node source = sources.node(i);
       Map<String, Integer> words = count(source, 2);
       words.keySet().removeAll(count(source, 3).keySet());
       for (Map.Entry<String, Integer> word : words.entrySet()) {
         if (word.getValue() >= minTermFreq) {
-          searcher.deadline().check();
-          Term term = new Term(source.string(0), word.getKey());
-          int docFreq = reader.docFreq(term);
-          float score = word.getValue() * TF_IDF.idf(docFreq, reader.numDocs());
-          candidates.merge(
-              word.getKey(),
-              new Candidate(term, docFreq, score),
-              (first, second) -> second.docFreq > first.docFreq ? second : first);
+          frequent.putIfAbsent(new Term(source.string(0), word.getKey()), word.getValue());
         }
       }
+    }
+    IndexReader reader = searcher.statisticsOf(frequent.keySet()).getIndexReader();
+    Map<BytesRef, Candidate> candidates = new HashMap<>();
+    for (Map.Entry<Term, Integer> word : frequent.entrySet()) {
+      searcher.deadline().check();
+      int docFreq = reader.docFreq(word.getKey());
+      float score = word.getValue() * TF_IDF.idf(docFreq, reader.numDocs());
+      candidates.merge(
+          word.getKey().bytes(),
+          new Candidate(word.getKey(), docFreq, score),
+          (first, second) -> second.docFreq > first.docFreq ? second : first);
     }
     return candidates.values().stream()
         .filter(each -> each.docFreq >= minDocFreq && each.docFreq <= maxDocFreq)

@@ -38,7 +38,7 @@ final class TextQueries {
   static Query orNull(Node plan, String text, Searcher searcher) throws IOException {
     Analyzer analyzer = Analyzers.get(plan.node(2));
     return switch (plan.kind()) {
-      case "match" -> match(plan, analyzer, text);
+      case "match" -> match(plan, analyzer, text, searcher);
       case "phrase" -> phrase(plan, analyzer, text, searcher);
       default -> asOneField(plan, analyzer, text, searcher);
     };
@@ -49,14 +49,16 @@ final class TextQueries {
    * Extras are null or {@code [whether synonyms of several words are phrases, edits or null,
    * whether the last term is a prefix]}.
    */
-  private static Query match(Node plan, Analyzer analyzer, String text) throws IOException {
+  private static Query match(Node plan, Analyzer analyzer, String text, Searcher searcher)
+      throws IOException {
     String field = plan.string(1);
     Node extras = plan.node(7);
     QueryBuilder builder = new QueryBuilder(analyzer);
     builder.setAutoGenerateMultiTermSynonymsPhraseQuery(extras == null || extras.bool(0));
     Query query = builder.createBooleanQuery(field, text, occur(plan));
     if (extras != null) {
-      query = expanded(query, extras.node(1), extras.bool(2) && endsInTerm(analyzer, field, text));
+      boolean lastIsPrefix = extras.bool(2) && endsInTerm(analyzer, field, text);
+      query = expanded(query, extras.node(1), lastIsPrefix, searcher);
     }
     return ShouldMatch.applied(query, plan.node(6));
   }
@@ -66,9 +68,10 @@ final class TextQueries {
   }
 
   /** Makes plain terms fuzzy, and the last a prefix. Synonyms stay as they are. */
-  private static Query expanded(Query query, Node edits, boolean lastIsPrefix) {
+  private static Query expanded(Query query, Node edits, boolean lastIsPrefix, Searcher searcher)
+      throws IOException {
     if (!(query instanceof BooleanQuery terms)) {
-      return expandedTerm(query, edits, lastIsPrefix);
+      return expandedTerm(query, edits, lastIsPrefix, searcher);
     }
     BooleanQuery.Builder builder = new BooleanQuery.Builder();
     List<BooleanClause> clauses = terms.clauses();
@@ -78,19 +81,21 @@ final class TextQueries {
     }
     for (int i = 0; i < clauses.size(); i++) {
       boolean prefix = lastIsPrefix && i == clauses.size() - 1;
-      builder.add(expandedTerm(clauses.get(i).query(), edits, prefix), clauses.get(i).occur());
+      builder.add(
+          expandedTerm(clauses.get(i).query(), edits, prefix, searcher), clauses.get(i).occur());
     }
     return builder.build();
   }
 
-  private static Query expandedTerm(Query query, Node edits, boolean prefix) {
+  private static Query expandedTerm(Query query, Node edits, boolean prefix, Searcher searcher)
+      throws IOException {
     if (!(query instanceof TermQuery plain)) {
       return query;
     }
     if (prefix) {
       return new PrefixQuery(plain.getTerm());
     }
-    return edits == null ? query : Patterns.fuzzy(plain.getTerm(), edits);
+    return edits == null ? query : Patterns.fuzzy(plain.getTerm(), edits, searcher);
   }
 
   /** A word that something follows, such as a space, is complete. */
@@ -133,6 +138,6 @@ final class TextQueries {
     }
     Float tieBreaker = plan.has(8) ? plan.floatValue(8) : null;
     return new FieldGroup(fields, tieBreaker, searcher)
-        .spread(ShouldMatch.applied(query, plan.node(6)));
+        .of(ShouldMatch.applied(query, plan.node(6)));
   }
 }

@@ -58,11 +58,11 @@ final class Collapsing {
     return leaf -> {
       PerDocument.Reader<Object> keys = keys(column).open(leaf);
       return doc ->
-          Listing.run(plan.node(2), within(query, column, keys.read(doc)), searcher, true);
+          Listing.own(plan.node(2), within(query, column, keys.read(doc)), searcher, true);
     };
   }
 
-  private static Query within(Query query, Node column, Object key) {
+  static Query within(Query query, Node column, Object key) {
     String field = column.string(1);
     BooleanQuery.Builder group = new BooleanQuery.Builder().add(query, Occur.MUST);
     switch (key) {

@@ -24,9 +24,9 @@ final class HitColumns {
       case "floats" -> Stored.floats(plan.string(1));
       case "bytes" -> Stored.bytes(plan.string(1));
       case "matrix" -> Stored.binary(plan.string(1));
-      case "doc" -> leaf -> doc -> leaf.docBase + doc;
-      case "score" -> Scores.of(searcher.build(plan.node(1)), searcher);
-      case "explanation" -> leaf -> doc -> tree(ranking.explain(leaf.docBase + doc));
+      case "doc" -> leaf -> doc -> searcher.shards().docNumber(leaf.docBase + doc);
+      case "score" -> scores(searcher.build(plan.node(1)), searcher);
+      case "explanation" -> explanations(ranking, searcher);
       case "group_key" -> Collapsing.keys(plan.node(1));
       case "group" -> Collapsing.members(plan, query, searcher);
       case "children" -> children(plan, searcher);
@@ -37,17 +37,43 @@ final class HitColumns {
     };
   }
 
+  private static PerDocument<Float> scores(Query query, Searcher searcher) throws IOException {
+    searcher.shareStatistics();
+    return Scores.of(query, searcher);
+  }
+
+  private static PerDocument<Object> explanations(Ranking ranking, Searcher searcher)
+      throws IOException {
+    searcher.shareStatistics();
+    return leaf -> doc -> tree(ranking.explain(leaf.docBase + doc));
+  }
+
   /** {@code ["children", query, their level, the hits' level, listing]} */
   private static PerDocument<Object> children(Node plan, Searcher searcher) throws IOException {
     Query children = searcher.rewrite(searcher.build(plan.node(1)));
+    if (searcher.shards().several()) {
+      prepare(plan.node(4), searcher);
+      searcher.shareStatistics();
+    }
     return leaf ->
         doc -> {
           searcher.deadline().check();
           Query own =
               Nesting.childrenOf(
                   searcher, children, plan.string(2), plan.string(3), leaf.docBase + doc);
-          return Listing.run(plan.node(4), own, searcher, true);
+          return Listing.own(plan.node(4), own, searcher, true);
         };
+  }
+
+  /** Builds the queries of a listing that each shard will run for its own hits, out of step. */
+  private static void prepare(Node listing, Searcher searcher) throws IOException {
+    for (Node column : listing.nodes(3)) {
+      if (column.kind().equals("group")) {
+        prepare(column.node(2), searcher);
+      } else {
+        build(column, null, null, searcher);
+      }
+    }
   }
 
   /** {@code [kind, the nested paths down to the hits]} */

@@ -1,6 +1,8 @@
 package org.lucet.engine.search;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
 import org.lucet.engine.query.Searcher;
@@ -18,17 +20,41 @@ public final class Listing {
    * Takes {@code [start, size, order, hit columns]} and returns {@code [ids, scores, sort values or
    * null, hit columns, total or null]}.
    */
-  public static Object[] run(Node plan, Query query, Searcher searcher, boolean count)
+  static Object[] run(Node plan, Query query, Searcher searcher) throws IOException {
+    return searcher.shards().several()
+        ? MergedListing.run(plan, List.of(query), searcher).getFirst()
+        : own(plan, query, searcher, false);
+  }
+
+  /**
+   * A listing for each query. Over several shards they share their rounds, and the arrays are
+   * filled only when the read ends.
+   */
+  public static List<Object[]> runAll(Node plan, List<Query> queries, Searcher searcher)
       throws IOException {
+    if (searcher.shards().several()) {
+      return MergedListing.run(plan, queries, searcher);
+    }
+    List<Object[]> listings = new ArrayList<>();
+    for (Query query : queries) {
+      searcher.deadline().check();
+      listings.add(own(plan, query, searcher, false));
+    }
+    return listings;
+  }
+
+  /** Takes this shard's own count. */
+  static void putTotal(Object[] listing, int count, Searcher searcher) {
+    searcher.shards().sumAtEnd("total", count, total -> listing[TOTAL] = total);
+  }
+
+  /** Of this shard's documents alone. */
+  static Object[] own(Node plan, Query query, Searcher searcher, boolean count) throws IOException {
     Ranking ranking = new Ranking(plan.node(2), query, searcher);
     ScoreDoc[] hits = ranking.page(plan.integer(0), plan.integer(1));
-    float[] scores = new float[hits.length];
-    for (int i = 0; i < hits.length; i++) {
-      scores[i] = hits[i].score;
-    }
     return new Object[] {
       ids(hits, searcher),
-      scores,
+      scores(hits),
       ranking.sortValues(hits),
       columns(plan.node(3), hits, query, ranking, searcher),
       count ? searcher.count(query) : null
@@ -46,7 +72,15 @@ public final class Listing {
     return columns;
   }
 
-  private static Object[] ids(ScoreDoc[] hits, Searcher searcher) throws IOException {
+  static float[] scores(ScoreDoc[] hits) {
+    float[] scores = new float[hits.length];
+    for (int i = 0; i < hits.length; i++) {
+      scores[i] = hits[i].score;
+    }
+    return scores;
+  }
+
+  static Object[] ids(ScoreDoc[] hits, Searcher searcher) throws IOException {
     if (!(hits instanceof TopScores.Hit[] keyed)) {
       return Stored.ID.readAll(searcher, hits);
     }

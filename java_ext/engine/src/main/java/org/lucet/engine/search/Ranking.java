@@ -3,6 +3,7 @@ package org.lucet.engine.search;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.FieldDoc;
@@ -33,9 +34,28 @@ final class Ranking {
     this.searcher = searcher;
   }
 
-  /** The hits from rank {@code start}, at most {@code size} of them. */
+  boolean isByKeys() {
+    return order != null && order.kind().equals("keys");
+  }
+
+  boolean rescores() {
+    return order != null && !isByKeys() && order.node(2).size() > 0;
+  }
+
+  /** Whether it needs the query's scores. */
+  boolean scores() {
+    return !isByKeys()
+        || order.bool(4)
+        || order.nodes(2).stream().anyMatch(key -> key.node(0).kind().equals("score"));
+  }
+
+  /**
+   * The hits from rank {@code start}, at most {@code size} of them. They are this shard's own,
+   * unless it {@link #rescores}, which takes the hits of all shards.
+   */
   ScoreDoc[] page(int start, int size) throws IOException {
-    int end = (int) Math.min((long) start + size, searcher.getIndexReader().numDocs());
+    int most = rescores() ? Integer.MAX_VALUE : searcher.getIndexReader().numDocs();
+    int end = (int) Math.min((long) start + size, most);
     if (start >= end) {
       return new ScoreDoc[0];
     }
@@ -64,6 +84,18 @@ final class Ranking {
         : Arrays.stream(hits).map(hit -> keys.values((FieldDoc) hit)).toArray();
   }
 
+  /** Orders {@link #sortValues} that have crossed between shards. */
+  Comparator<Node> orderOfSortValues() {
+    return ValueOrder.of(order.nodes(2));
+  }
+
+  /** Null unless it collapses. */
+  Object[] groupKeys(ScoreDoc[] hits) throws IOException {
+    return isByKeys() && order.has(3)
+        ? Collapsing.keys(order.node(3)).readAll(searcher, hits)
+        : null;
+  }
+
   Explanation explain(int doc) throws IOException {
     Explanation explanation = searcher.explain(query, doc);
     for (Rescoring step : steps) {
@@ -78,12 +110,16 @@ final class Ranking {
       steps.add(new Rescoring(step, searcher));
       needed = Math.max(needed, steps.getLast().window());
     }
+    searcher.shareStatistics();
     TopScores top = searcher.topScores(needed);
     if (order.has(1)) {
       BytesRef id = order.node(1).term(1);
       top = top.after(order.node(1).floatValue(0), id == null ? SortKeys.AFTER_EVERY_ID : id);
     }
     TopScores.Hit[] hits = searcher.collect(query, top).hits();
+    if (rescores()) {
+      hits = searcher.cut(hits, needed);
+    }
     for (Rescoring step : steps) {
       step.apply(hits, searcher);
     }

@@ -7,6 +7,8 @@ import java.util.List;
 import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.Query;
 import org.lucet.engine.query.Searcher;
+import org.lucet.engine.shard.Cuts;
+import org.lucet.engine.shard.Shards;
 import org.lucet.engine.wire.Node;
 import org.lucet.search.TopScores;
 import org.lucet.search.TopScores.Hit;
@@ -37,15 +39,23 @@ final class Rescoring {
 
   void apply(Hit[] hits, Searcher searcher) throws IOException {
     int size = Math.min(window, hits.length);
-    Object[] seconds = Scores.of(query, searcher).readAll(searcher, Arrays.copyOf(hits, size));
+    Object[] seconds = secondScores(Arrays.copyOf(hits, size), searcher);
     for (int i = 0; i < hits.length; i++) {
       hits[i].score *= firstWeight;
-      if (i < size && seconds[i] instanceof Float second) {
-        hits[i].score = combine(hits[i].score, second * secondWeight);
-        rescored.add(hits[i].doc);
+      if (i < size && seconds[i] instanceof Number second) {
+        hits[i].score = combine(hits[i].score, second.floatValue() * secondWeight);
+        if (Cuts.isOwn(hits[i])) {
+          rescored.add(hits[i].doc);
+        }
       }
     }
     Arrays.sort(hits, 0, size, TopScores.ORDER);
+  }
+
+  private Object[] secondScores(Hit[] hits, Searcher searcher) throws IOException {
+    Object[] own = Scores.of(query, searcher).readAll(searcher, Cuts.own(hits));
+    Shards shards = searcher.shards();
+    return shards.several() ? Cuts.values(shards, hits, own) : own;
   }
 
   Explanation explain(Explanation before, int doc, Searcher searcher) throws IOException {

@@ -5,6 +5,7 @@ import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.Query;
 import org.lucet.engine.aggregation.Aggregations;
+import org.lucet.engine.control.Failure;
 import org.lucet.engine.query.Searcher;
 import org.lucet.engine.wire.Node;
 
@@ -24,17 +25,20 @@ public final class Search {
     Query query = searcher.build(plan.node(0));
     Node extras = plan.node(3);
     if (extras == null) {
-      return new Object[] {Listing.run(plan.node(1), query, searcher, false), null};
+      return new Object[] {Listing.run(plan.node(1), query, searcher), null};
+    }
+    if (extras.has(2) && searcher.shards().several()) {
+      throw new Failure(Failure.Kind.QUERY, "aggs: not supported across shards");
     }
     Query postFilter = extras.has(1) ? searcher.build(extras.node(1)) : null;
     Query matched = extras.has(3) ? searcher.build(extras.node(3)) : query;
-    Object[] listing = Listing.run(plan.node(1), filtered(query, postFilter), searcher, false);
+    Object[] listing = Listing.run(plan.node(1), filtered(query, postFilter), searcher);
     Aggregations.Result aggregated =
         extras.has(2) ? Aggregations.run(extras.node(2), matched, query, searcher) : null;
     if (aggregated != null && postFilter == null) {
       listing[Listing.TOTAL] = aggregated.total();
     } else if (aggregated != null || extras.bool(0)) {
-      listing[Listing.TOTAL] = searcher.count(filtered(matched, postFilter));
+      Listing.putTotal(listing, searcher.count(filtered(matched, postFilter)), searcher);
     }
     return new Object[] {listing, aggregated == null ? null : aggregated.answers()};
   }

@@ -2,12 +2,15 @@ package org.lucet.engine.search;
 
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.FieldComparator;
 import org.apache.lucene.search.FieldComparatorSource;
 import org.apache.lucene.search.Pruning;
 import org.apache.lucene.search.SimpleFieldComparator;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.NumericUtils;
+import org.lucet.engine.wire.Node;
 
 /** Sorts by any long or bytes value, null included. It cannot skip, as Lucene's own orders do. */
 final class ValueOrder extends FieldComparatorSource {
@@ -26,6 +29,29 @@ final class ValueOrder extends FieldComparatorSource {
     this.values = values;
     this.substitute = substitute;
     this.order = missingIsGreatest ? Comparator.nullsLast(NATURAL) : Comparator.nullsFirst(NATURAL);
+  }
+
+  /** Orders rows of {@link SortKeys#values} by the keys that they were read for. */
+  static Comparator<Node> of(List<Node> keys) {
+    Comparator<Node> rows = (a, b) -> 0;
+    for (int i = 0; i < keys.size(); i++) {
+      int slot = i;
+      Comparator<Object> present = keys.get(i).bool(1) ? NATURAL.reversed() : NATURAL;
+      rows =
+          rows.thenComparing(
+              row -> stored(row, slot),
+              keys.get(i).bool(3) ? Comparator.nullsLast(present) : Comparator.nullsFirst(present));
+    }
+    return rows;
+  }
+
+  /** A value that has crossed between shards, as a null, a long or bytes. */
+  static Object stored(Node values, int index) {
+    return switch (values.get(index)) {
+      case Long number -> number;
+      case Double score -> NumericUtils.doubleToSortableLong(score);
+      case null, default -> values.term(index);
+    };
   }
 
   @Override

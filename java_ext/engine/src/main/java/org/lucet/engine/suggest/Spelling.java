@@ -76,15 +76,19 @@ public final class Spelling {
         continue;
       }
       Query beside = anyOf(neighbours(text, words, i));
-      List<Object> rows = new ArrayList<>();
+      List<Object[]> rows = new ArrayList<>();
       for (Candidate each : candidates(typed)) {
         Query both =
             new BooleanQuery.Builder()
                 .add(anyOf(each.terms()), Occur.FILTER)
                 .add(beside, Occur.FILTER)
                 .build();
-        int together = Math.min(searcher.count(both), each.word().docs());
-        rows.add(List.of(each.word().text(), each.edits(), each.word().docs(), together));
+        int docs = each.word().docs();
+        Object[] row = {each.word().text(), each.edits(), docs, null};
+        searcher
+            .shards()
+            .sumAtEnd("together", searcher.count(both), sum -> row[3] = Math.min(sum, docs));
+        rows.add(row);
       }
       if (!rows.isEmpty()) {
         corrections.add(List.of(points.before(word.start()), points.before(word.end()), rows));

@@ -45,6 +45,7 @@ final class Vocabulary {
   private final Analyzer analyzer;
   private final WrittenForms forms;
   private final Searcher searcher;
+  private final Map<String, Integer> gathered = new HashMap<>();
 
   /** Takes {@code [field, analyzer or null for whole values, place in the source or null]}. */
   private Vocabulary(Node plan, Searcher searcher) {
@@ -72,7 +73,25 @@ final class Vocabulary {
 
   int docs(String term) throws IOException {
     searcher.deadline().check();
-    return searcher.getIndexReader().docFreq(term(term));
+    if (!searcher.shards().several()) {
+      return searcher.getIndexReader().docFreq(term(term));
+    }
+    if (!gathered.containsKey(term)) {
+      gather(Map.of(term, searcher.getIndexReader().docFreq(term(term))));
+    }
+    return gathered.get(term);
+  }
+
+  /** Sums all shards' counts of terms, and remembers them. */
+  private Map<String, Integer> gather(Map<String, Integer> own) throws IOException {
+    Map<String, Integer> sums = new HashMap<>();
+    for (Node state : searcher.shards().gather("terms of " + field, own.keySet(), own.values())) {
+      for (int i = 0; i < state.node(0).size(); i++) {
+        sums.merge(state.node(0).string(i), state.node(1).integer(i), Integer::sum);
+      }
+    }
+    gathered.putAll(sums);
+    return sums;
   }
 
   List<Token> tokens(String text) throws IOException {
@@ -125,7 +144,8 @@ final class Vocabulary {
 
   /** Counts hidden documents too, which costs nothing. Only {@link Commonest} may rank by these. */
   Map<String, Integer> upperBounds(CompiledAutomaton pattern) throws IOException {
-    return count(pattern, ViewReader::unwrap);
+    // Across shards, each count that is put off would cost a round.
+    return count(pattern, searcher.shards().several() ? leaf -> leaf : ViewReader::unwrap);
   }
 
   private Map<String, Integer> count(CompiledAutomaton pattern, UnaryOperator<LeafReader> reader)
@@ -139,7 +159,7 @@ final class Vocabulary {
         docs.merge(term.utf8ToString(), matching.docFreq(), Integer::sum);
       }
     }
-    return docs;
+    return searcher.shards().several() ? gather(docs) : docs;
   }
 
   /** The words that were indexed as {@code term}, each with its number of documents. */

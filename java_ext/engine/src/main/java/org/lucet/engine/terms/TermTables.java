@@ -4,6 +4,7 @@ import static org.apache.lucene.search.DocIdSetIterator.NO_MORE_DOCS;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
@@ -24,6 +25,7 @@ import org.apache.lucene.search.ScoreDoc;
 import org.apache.lucene.store.ByteBuffersDataOutput;
 import org.apache.lucene.util.Bits;
 import org.apache.lucene.util.BytesRef;
+import org.apache.lucene.util.IOFunction;
 import org.apache.lucene.util.StringHelper;
 import org.lucet.engine.analysis.Analyzers;
 import org.lucet.engine.control.Failure;
@@ -31,6 +33,7 @@ import org.lucet.engine.highlight.SourceValues;
 import org.lucet.engine.query.Searcher;
 import org.lucet.engine.search.PerDocument;
 import org.lucet.engine.search.Stored;
+import org.lucet.engine.shard.Shards;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
 
@@ -38,15 +41,33 @@ import org.lucet.engine.wire.Node;
 public final class TermTables {
   private static final int[] NO_POSITIONS = {};
 
-  private record Posting(BytesRef id, int freq, int[] positions) {}
+  private record Posting(BytesRef id, int freq, int[] positions) {
+    Object[] row() {
+      return new Object[] {id, freq, Arrays.stream(positions).boxed().toList()};
+    }
+
+    static Posting of(Node row) {
+      int[] positions = new int[row.node(2).size()];
+      Arrays.setAll(positions, row.node(2)::integer);
+      return new Posting(row.term(0), row.integer(1), positions);
+    }
+  }
+
+  private record Counted(BytesRef term, long documents, long occurrences) {
+    Object[] row() {
+      return new Object[] {term, documents, occurrences};
+    }
+
+    Counted plus(Counted other) {
+      return new Counted(term, documents + other.documents, occurrences + other.occurrences);
+    }
+  }
 
   private TermTables() {}
 
   /** {@code ["terms", field, prefix, limit]} gives {@code [terms, documents, occurrences]}. */
   public static Object[] terms(Node plan, Searcher searcher) throws IOException {
-    List<BytesRef> found = new ArrayList<>();
-    ByteBuffersDataOutput documents = new ByteBuffersDataOutput();
-    ByteBuffersDataOutput occurrences = new ByteBuffersDataOutput();
+    List<Counted> found = new ArrayList<>();
     Terms all = MultiTerms.getTerms(searcher.getIndexReader(), plan.string(1));
     TermsEnum terms = all == null ? TermsEnum.EMPTY : all.iterator();
     BytesRef prefix = plan.term(2);
@@ -55,12 +76,41 @@ public final class TermTables {
         && found.size() < plan.integer(3)
         && StringHelper.startsWith(term, prefix)) {
       searcher.deadline().check();
-      found.add(BytesRef.deepCopyOf(term));
-      documents.writeLong(terms.docFreq());
-      occurrences.writeLong(terms.totalTermFreq());
+      found.add(new Counted(BytesRef.deepCopyOf(term), terms.docFreq(), terms.totalTermFreq()));
       term = terms.next();
     }
-    return new Object[] {found, documents.toArrayCopy(), occurrences.toArrayCopy()};
+    Shards shards = searcher.shards();
+    return shards.several()
+        ? shards.merged(
+            "terms",
+            found.stream().map(Counted::row).toArray(),
+            3,
+            states -> termColumns(summed(states, plan.integer(3))))
+        : termColumns(found);
+  }
+
+  private static List<Counted> summed(List<Node> states, int limit) {
+    SortedMap<BytesRef, Counted> sums = new TreeMap<>();
+    for (Node state : states) {
+      for (int i = 0; i < state.size(); i++) {
+        Node row = state.node(i);
+        Counted counted = new Counted(row.term(0), row.longValue(1), row.longValue(2));
+        sums.merge(counted.term, counted, Counted::plus);
+      }
+    }
+    return sums.values().stream().limit(limit).toList();
+  }
+
+  private static Object[] termColumns(List<Counted> terms) {
+    ByteBuffersDataOutput documents = new ByteBuffersDataOutput();
+    ByteBuffersDataOutput occurrences = new ByteBuffersDataOutput();
+    for (Counted term : terms) {
+      documents.writeLong(term.documents);
+      occurrences.writeLong(term.occurrences);
+    }
+    return new Object[] {
+      terms.stream().map(Counted::term).toList(), documents.toArrayCopy(), occurrences.toArrayCopy()
+    };
   }
 
   /**
@@ -68,16 +118,46 @@ public final class TermTables {
    * of each term, ids, frequencies, all positions]}.
    */
   public static Object[] postings(Node plan, Searcher searcher) throws IOException {
+    List<BytesRef> terms = plan.terms(2);
+    IOFunction<Integer, List<Posting>> own =
+        index -> {
+          List<Posting> postings = new ArrayList<>();
+          for (LeafReaderContext leaf : searcher.getLeafContexts()) {
+            searcher.deadline().check();
+            read(leaf, plan.string(1), terms.get(index), plan.bool(3), postings);
+          }
+          return postings;
+        };
+    if (!searcher.shards().several()) {
+      return postingColumns(terms.size(), own);
+    }
+    Object[] state = new Object[terms.size()];
+    for (int i = 0; i < state.length; i++) {
+      state[i] = own.apply(i).stream().map(Posting::row).toList();
+    }
+    return searcher
+        .shards()
+        .merged(
+            "postings",
+            state,
+            4,
+            states -> postingColumns(state.length, index -> joined(states, index)));
+  }
+
+  private static List<Posting> joined(List<Node> states, int term) {
+    List<Posting> postings = new ArrayList<>();
+    states.forEach(state -> state.nodes(term).forEach(row -> postings.add(Posting.of(row))));
+    return postings;
+  }
+
+  private static Object[] postingColumns(int terms, IOFunction<Integer, List<Posting>> ofTerm)
+      throws IOException {
     ByteBuffersDataOutput rows = new ByteBuffersDataOutput();
     ByteBuffersDataOutput freqs = new ByteBuffersDataOutput();
     ByteBuffersDataOutput positions = new ByteBuffersDataOutput();
     List<Object> ids = new ArrayList<>();
-    for (BytesRef term : plan.terms(2)) {
-      List<Posting> postings = new ArrayList<>();
-      for (LeafReaderContext leaf : searcher.getLeafContexts()) {
-        searcher.deadline().check();
-        read(leaf, plan.string(1), term, plan.bool(3), postings);
-      }
+    for (int term = 0; term < terms; term++) {
+      List<Posting> postings = ofTerm.apply(term);
       postings.sort(Comparator.comparing(Posting::id));
       rows.writeLong(postings.size());
       for (Posting posting : postings) {

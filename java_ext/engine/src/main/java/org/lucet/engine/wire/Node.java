@@ -17,6 +17,10 @@ public final class Node {
     this.items = items;
   }
 
+  Object[] items() {
+    return items;
+  }
+
   public int size() {
     return items.length;
   }

@@ -91,6 +91,7 @@ public final class Wire {
           out.packDouble(number);
         }
       }
+      case Node node -> write(out, node.items());
       case Object[] items -> write(out, Arrays.asList(items));
       case Collection<?> items -> {
         out.packArrayHeader(items.size());

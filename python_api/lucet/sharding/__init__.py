@@ -1,0 +1,1 @@
+"""Reads several shards as one index, over any transport."""
