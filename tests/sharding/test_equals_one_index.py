@@ -20,7 +20,4 @@ def pair(request):
 
 
 class TestShards(Comparisons):
-    def test_aggregations(self, pair):
-        assert pair.both(lambda side: side.search(aggs={"n": {"max": {"field": "price"}}}))[0] == (
-            "aggs: not supported across shards"
-        )
+    pass

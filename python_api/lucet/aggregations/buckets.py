@@ -14,6 +14,9 @@ from lucet.validation import BadValue, Options, listed, only_entry, parse, withi
 SINGLE_BUCKET_TYPES = frozenset({"filter", "missing", "global", "nested", "reverse_nested"})
 BY_COUNT: list[Plan] = [("count", True)]
 
+Maker = Callable[[list[Any], list[int]], list[Body]]
+"""Makes buckets of labels and counts."""
+
 
 class SortOrder(Options, kw_only=True):
     order: Literal["asc", "desc"] = "asc"
@@ -78,16 +81,32 @@ def listed_buckets(
     return Aggregation((*plan, children.plans), shape, children=children)
 
 
-def found_buckets(
-    answer: list[Any], head: Callable[[Any], Body], children: Level
-) -> list[list[Body]]:
+def with_keys(decode: Callable[[Any], Any]) -> Maker:
+    return lambda labels, counts: [
+        {"key": key, "doc_count": count}
+        for key, count in zip(map(decode, labels), counts)  # noqa: B905 (a keyword slows the call)
+    ]
+
+
+def with_heads(head: Callable[[Any], Body]) -> Maker:
+    """`head` gives a new dict with what precedes the count."""
+
+    def make(labels: list[Any], counts: list[int]) -> list[Body]:
+        buckets = list(map(head, labels))
+        for bucket, count in zip(buckets, counts, strict=True):
+            bucket["doc_count"] = count
+        return buckets
+
+    return make
+
+
+def found_buckets(answer: list[Any], make: Maker, children: Level) -> list[list[Body]]:
     """Each parent's buckets, where the documents decide the keys."""
     sizes, labels, counts, answers, _ = answer
-    buckets = list(map(head, labels))
-    for bucket, count in zip(buckets, counts, strict=True):
-        bucket["doc_count"] = count
-    groups = split(buckets, sizes)
-    children.fill(groups, answers)
+    buckets = make(labels, counts)
+    groups = [buckets] if len(sizes) == 1 else split(buckets, sizes)
+    if children.members:
+        children.fill(groups, answers)
     return groups
 
 
@@ -96,7 +115,5 @@ def by_key(buckets: list[Body]) -> Body:
 
 
 def split(buckets: list[Body], sizes: Iterable[int]) -> list[list[Body]]:
-    if sizes == [len(buckets)]:
-        return [buckets]
     ends = itertools.accumulate(sizes, initial=0)
     return [buckets[start:end] for start, end in itertools.pairwise(ends)]

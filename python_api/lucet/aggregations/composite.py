@@ -83,7 +83,7 @@ def composite(options: Composite, site: Site) -> Aggregation:
     children = site.children()
 
     def shape(answer: list[Any]) -> list[Body]:
-        keys, counts, answers = answer
+        _, keys, counts, answers, _ = answer
         buckets = [
             {"key": _key(key, parts), "doc_count": n} for key, n in zip(keys, counts, strict=True)
         ]

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import msgspec
 
 from lucet import dates
-from lucet.aggregations.buckets import compile_order, found_buckets
+from lucet.aggregations.buckets import Maker, compile_order, found_buckets, with_heads, with_keys
 from lucet.aggregations.number_formats import java_double
 from lucet.aggregations.registry import Aggregation, Body, Site, aggregation
 from lucet.aggregations.sources import Source, SourceOptions
@@ -66,13 +66,11 @@ class Extent(Options, kw_only=True):
 @aggregation("histogram", Histogram)
 def histogram(options: Histogram, site: Site) -> Aggregation:
     source = Source(options, site)
-    write = source.write
-
-    def head(key: float) -> Body:
-        return {"key": key} if write is None else {"key_as_string": write(key), "key": key}
-
+    make = with_keys(float)
+    if (write := source.write) is not None:
+        make = with_heads(lambda key: {"key_as_string": write(key), "key": key})
     rounding = ("numbers", options.interval, options.offset)
-    return _series(source.numbers(), rounding, source.number, head, options, site)
+    return _series(source.numbers(), rounding, source.number, make, options, site)
 
 
 @aggregation("date_histogram", DateHistogram)
@@ -90,7 +88,7 @@ def date_histogram(options: DateHistogram, site: Site) -> Aggregation:
     def head(micros: int) -> Body:
         return {"key_as_string": source.date_text(micros), "key": micros // 1000}
 
-    return _series(source.stored(), rounding, bound, head, options, site)
+    return _series(source.stored(), rounding, bound, with_heads(head), options, site)
 
 
 def date_rounding(source: Source, calendar: str | None, fixed: object, offset: object) -> Plan:
@@ -134,7 +132,7 @@ def _series(
     column: Plan,
     rounding: Plan,
     bound: Callable[[object], float],
-    head: Callable[[Any], Body],
+    make: Maker,
     options: Series,
     site: Site,
 ) -> Aggregation:
@@ -153,7 +151,7 @@ def _series(
         return named
 
     def shape(answer: list[Any]) -> list[Body]:
-        groups = found_buckets(answer, head, children)
+        groups = found_buckets(answer, make, children)
         return [{"buckets": keyed(group) if options.keyed else group} for group in groups]
 
     node = ("histogram", column, rounding, options.min_doc_count, order, extended, hard)

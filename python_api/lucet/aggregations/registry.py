@@ -166,6 +166,15 @@ class Level:
         named = [name for name in self.members if f"{head}.".startswith(f"{name}.")]
         return max(named, key=len, default=None)
 
+    def results(self, answers: list[Any]) -> Body:
+        """The results at the top of a request."""
+        results: Body = {}
+        for (name, each), answer in zip(self._computed.items(), answers):  # noqa: B905
+            [results[name]] = each.shape(answer)
+        if self._steps or self._meta:
+            self._derive([[results]], [results])
+        return results
+
     def fill(self, groups: list[list[Body]], answers: list[Any]) -> None:
         """Puts the results in the buckets, which come as a list for each parent bucket."""
         if not self.members:
@@ -174,6 +183,9 @@ class Level:
         for (name, each), answer in zip(self._computed.items(), answers, strict=True):
             for bucket, body in zip(buckets, each.shape(answer), strict=True):
                 bucket[name] = body
+        self._derive(groups, buckets)
+
+    def _derive(self, groups: list[list[Body]], buckets: list[Body]) -> None:
         for pipeline, apply in self._steps:
             for target in groups if pipeline.on_series else buckets:
                 apply(target)

@@ -14,6 +14,7 @@ from lucet.queries.scope import Scope
 from lucet.schema import Schema
 
 _MAX_REMEMBERED_BYTES = 4096
+_encode = msgspec.msgpack.Encoder().encode
 
 
 class Aggregations:
@@ -26,8 +27,7 @@ class Aggregations:
         self.plan: Plan = (self._level.plans, everything, *limits.ALLOWANCES)
 
     def results(self, answers: list[Any]) -> Body:
-        results: Body = {}
-        self._level.fill([[results]], answers)
+        results = self._level.results(answers)
         if self._typed_keys:
             self._level.add_types(results)
         return results
@@ -40,7 +40,7 @@ def _compile(bodies: object, scope: Scope) -> Level:
 def _remembered(bodies: object, scope: Scope) -> Level | None:
     """Applications ask for the same facets with every query, so those are compiled once."""
     try:
-        encoded = msgspec.msgpack.encode(bodies)
+        encoded = _encode(bodies)
     except (TypeError, ValueError, OverflowError, RecursionError):
         return None
     if len(encoded) > _MAX_REMEMBERED_BYTES:

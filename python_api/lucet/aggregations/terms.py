@@ -7,7 +7,14 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from lucet.aggregations import limits
-from lucet.aggregations.buckets import BY_COUNT, compile_order, found_buckets
+from lucet.aggregations.buckets import (
+    BY_COUNT,
+    Maker,
+    compile_order,
+    found_buckets,
+    with_heads,
+    with_keys,
+)
 from lucet.aggregations.registry import Aggregation, Body, Level, Site, aggregation
 from lucet.aggregations.sources import Source, SourceOptions
 from lucet.plan import Plan
@@ -62,10 +69,11 @@ def terms(options: Terms, site: Site) -> Aggregation:
     source, children = Source(options, site), site.children()
     universe = (site.scope.nested,) if options.min_doc_count == 0 else None
     order = compile_order(options.order, children, site.path) or BY_COUNT
-    counts = (options.size, options.min_doc_count, _ALL)
+    counts = (options.size, options.min_doc_count, None)
     filters = _filters(options, source, site)
     node = ("terms", source.stored(), *counts, order, *filters, universe)
-    top = _top(node, source.key, options.show_term_doc_count_error, children)
+    errors = options.show_term_doc_count_error
+    top = _top(node, _with_errors(source.key) if errors else _maker(source), children)
     return dataclasses.replace(top, result_type=f"{_key_type(source)}terms")
 
 
@@ -74,9 +82,10 @@ def rare_terms(options: RareTerms, site: Site) -> Aggregation:
     source, children = Source(options, site), site.children()
     counts = (_ALL, 1, options.max_doc_count)
     filters = _filters(options, source, site)
+    make = _maker(source)
     return Aggregation(
         ("terms", source.stored(), *counts, [("count", False)], *filters, None, children.plans),
-        lambda answer: [{"buckets": each} for each in found_buckets(answer, source.key, children)],
+        lambda answer: [{"buckets": each} for each in found_buckets(answer, make, children)],
         children=children,
         result_type=f"{_key_type(source)}rareterms",
     )
@@ -95,21 +104,28 @@ def multi_terms(options: MultiTerms, site: Site) -> Aggregation:
 
     columns = [source.stored() for source in sources]
     node = ("multi_terms", columns, options.size, options.min_doc_count, order)
-    return _top(node, head, options.show_term_doc_count_error, children)
+    return _top(
+        node, (_with_errors if options.show_term_doc_count_error else with_heads)(head), children
+    )
 
 
-def _top(node: Plan, head: Callable[[Any], Body], errors: bool, children: Level) -> Aggregation:
-    def with_error(label: Any) -> Body:
-        return {**head(label), "doc_count_error_upper_bound": 0}
+def _maker(source: Source) -> Maker:
+    return with_keys(source.field.decode) if source.write is None else with_heads(source.key)
 
+
+def _with_errors(head: Callable[[Any], Body]) -> Maker:
+    return with_heads(lambda label: {**head(label), "doc_count_error_upper_bound": 0})
+
+
+def _top(node: Plan, make: Maker, children: Level) -> Aggregation:
     def shape(answer: list[Any]) -> list[Body]:
-        groups = found_buckets(answer, with_error if errors else head, children)
-        return [
-            {"doc_count_error_upper_bound": 0, "sum_other_doc_count": int(rest), "buckets": group}
-            for group, rest in zip(groups, answer[4], strict=True)
-        ]
+        return list(map(_top_body, found_buckets(answer, make, children), answer[4]))
 
     return Aggregation((*node, children.plans), shape, children=children)
+
+
+def _top_body(buckets: list[Body], others: int) -> Body:
+    return {"doc_count_error_upper_bound": 0, "sum_other_doc_count": others, "buckets": buckets}
 
 
 def _key_type(source: Source) -> str:

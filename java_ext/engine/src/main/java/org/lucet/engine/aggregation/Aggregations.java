@@ -1,18 +1,20 @@
 package org.lucet.engine.aggregation;
 
 import java.io.IOException;
-import java.util.Arrays;
-import java.util.function.IntFunction;
 import org.apache.lucene.search.Query;
 import org.lucet.engine.query.Searcher;
 import org.lucet.engine.wire.Node;
 
 /** The aggregations of one search: turns plan nodes into answers, within the request's limits. */
 public final class Aggregations {
-  /** The answer of each aggregation, and the number of documents that they covered. */
-  public record Result(Object answers, long total) {}
+  /**
+   * The answer of each aggregation, and the number of this shard's documents that they covered.
+   * Over several shards, the answers are whole only on the first, once the read has ended.
+   */
+  public record Result(Object answers, int total) {}
 
   final Searcher searcher;
+  final Exchange exchange;
   final Allowance buckets;
   final Allowance hits;
   final Allowance combinations;
@@ -22,6 +24,7 @@ public final class Aggregations {
   private Aggregations(Node plan, Query scoring, Searcher searcher) {
     this.searcher = searcher;
     this.scoring = scoring;
+    exchange = new Exchange(searcher.shards());
     everything = plan.node(1);
     buckets = new Allowance(plan.node(2));
     hits = new Allowance(plan.node(3));
@@ -35,9 +38,23 @@ public final class Aggregations {
   public static Result run(Node plan, Query matched, Query scoring, Searcher searcher)
       throws IOException {
     Documents documents = Documents.matching(matched, searcher);
-    Object[] answers = new Aggregations(plan, scoring, searcher).each(plan.node(0), documents);
+    if (plan.node(0).size() == 1 && readsOnce(plan.node(0).node(0))) {
+      documents.expectOneReading();
+    }
+    Aggregations request = new Aggregations(plan, scoring, searcher);
+    Object[] answers = request.each(plan.node(0), documents);
+    request.exchange.finish();
     long total = documents.sizeIfRead();
-    return new Result(boxed(answers), total < 0 ? searcher.count(matched) : total);
+    return new Result(answers, total < 0 ? searcher.count(matched) : (int) total);
+  }
+
+  private static boolean readsOnce(Node plan) {
+    return switch (plan.kind()) {
+      case "terms", "histogram" -> childrenOf(plan).size() == 0;
+      case "statistics" -> !plan.has(3);
+      case "value_count", "weighted_avg", "cardinality" -> true;
+      default -> false;
+    };
   }
 
   Object[] each(Node plans, Documents documents) throws IOException {
@@ -48,6 +65,7 @@ public final class Aggregations {
     return answers;
   }
 
+  /** Over several shards, the answer is filled in as {@link Exchange} resumes its steps. */
   Object[] answer(Node plan, Documents documents) throws IOException {
     searcher.deadline().check();
     return switch (plan.kind()) {
@@ -61,11 +79,11 @@ public final class Aggregations {
       case "nested" -> fixed(plan, Blocks.down(documents, plan.string(1), plan.string(2)));
       case "reverse_nested" -> fixed(plan, Blocks.up(documents, plan.string(1)));
       case "top_hits" -> TopHits.answer(plan, documents, scoring, this);
-      case "statistics" -> Statistics.answer(plan, documents);
-      case "value_count" -> Statistics.valueCount(plan, documents);
-      case "weighted_avg" -> Statistics.weightedAverage(plan, documents);
-      case "cardinality" -> Cardinality.answer(plan, documents);
-      case "distribution" -> Distributions.answer(plan, documents);
+      case "statistics" -> Statistics.answer(plan, documents, exchange);
+      case "value_count" -> Statistics.valueCount(plan, documents, exchange);
+      case "weighted_avg" -> Statistics.weightedAverage(plan, documents, exchange);
+      case "cardinality" -> Cardinality.answer(plan, documents, exchange);
+      case "distribution" -> Distributions.answer(plan, documents, exchange);
       default -> throw new IllegalStateException("unknown aggregation " + plan.kind());
     };
   }
@@ -75,28 +93,15 @@ public final class Aggregations {
     return Documents.matching(searcher.build(everything), searcher);
   }
 
-  /** The children's answers. Every bucket aggregation has its children last in its plan. */
-  Object[] children(Node plan, Documents members) throws IOException {
-    return each(plan.node(plan.size() - 1), members);
+  /** Every bucket aggregation has its children last in its plan. */
+  static Node childrenOf(Node plan) {
+    return plan.node(plan.size() - 1);
   }
 
   /** {@code [counts, children]}, for buckets that the plan alone determines. */
   private Object[] fixed(Node plan, Documents members) throws IOException {
-    return new Object[] {members.counts(), children(plan, members)};
-  }
-
-  private static Object boxed(Object answer) {
-    return switch (answer) {
-      case int[] column -> array(column.length, i -> column[i]);
-      case double[] column -> array(column.length, i -> column[i]);
-      case Object[] parts -> array(parts.length, i -> boxed(parts[i]));
-      case null, default -> answer;
-    };
-  }
-
-  private static Object[] array(int length, IntFunction<Object> item) {
-    Object[] items = new Object[length];
-    Arrays.setAll(items, item);
-    return items;
+    long[] counts = members.counts();
+    exchange.totalLast(new Exchange.Counts(counts));
+    return new Object[] {counts, each(childrenOf(plan), members)};
   }
 }

@@ -33,6 +33,16 @@ final class Batch {
     return end;
   }
 
+  /** The first row from {@code row} on whose document is not before {@code doc}, or the size. */
+  int firstFrom(int doc, int row) {
+    for (int step = 64; step > 0; step /= 8) {
+      while (row + step <= size && docs[row + step - 1] < doc) {
+        row += step;
+      }
+    }
+    return row;
+  }
+
   Batch copy() {
     // With one owner every entry is zero for good, so the array can be shared.
     Batch copy =

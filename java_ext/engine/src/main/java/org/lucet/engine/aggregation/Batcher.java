@@ -9,26 +9,51 @@ import org.apache.lucene.util.ArrayUtil;
 
 /** Gathers rows into batches. It is also the collector of a query's matches, for one owner. */
 final class Batcher extends SimpleCollector {
+  /** Most queries match few documents, and clearing a full batch would cost more than they do. */
+  private static final int FIRST_ROOM = 32;
+
+  /** The owners of any batch with one owner. Nothing writes to it. */
+  private static final int[] ONLY_OWNER = new int[Batch.FULL];
+
   private final Batch batch;
   private final Documents.Sink sink;
   private int[] streamed;
 
   Batcher(int owners, Documents.Sink sink) {
-    this.batch = new Batch(owners == 1, new int[Batch.FULL], new int[Batch.FULL]);
+    boolean one = owners == 1;
+    this.batch = new Batch(one, new int[FIRST_ROOM], one ? ONLY_OWNER : new int[FIRST_ROOM]);
     this.sink = sink;
   }
 
   void add(int doc, int owner) throws IOException {
-    if (batch.size >= Batch.FULL) {
-      if (doc != batch.docs[batch.size - 1]) {
+    if (batch.size >= Batch.FULL && doc != batch.docs[batch.size - 1]) {
+      flush();
+    } else if (batch.size == batch.docs.length) {
+      grow();
+    }
+    if (!batch.distinct) {
+      batch.owners[batch.size] = owner;
+    }
+    batch.docs[batch.size++] = doc;
+  }
+
+  private void grow() {
+    batch.docs = ArrayUtil.growExact(batch.docs, Math.max(Batch.FULL, 2 * batch.docs.length));
+    if (!batch.distinct) {
+      batch.owners = ArrayUtil.growExact(batch.owners, batch.docs.length);
+    }
+  }
+
+  /** For at most a full batch of further documents. */
+  private void makeRoom(int count) throws IOException {
+    if (batch.size + count > batch.docs.length) {
+      if (batch.docs.length < Batch.FULL) {
+        grow();
+      }
+      if (batch.size + count > Batch.FULL) {
         flush();
-      } else if (batch.size == batch.docs.length) {
-        batch.docs = ArrayUtil.grow(batch.docs);
-        batch.owners = ArrayUtil.growExact(batch.owners, batch.docs.length);
       }
     }
-    batch.docs[batch.size] = doc;
-    batch.owners[batch.size++] = owner;
   }
 
   void flush() throws IOException {
@@ -46,21 +71,17 @@ final class Batcher extends SimpleCollector {
 
   @Override
   public void collect(int doc) throws IOException {
-    if (batch.size == Batch.FULL) {
-      flush();
-    }
+    makeRoom(1);
     batch.docs[batch.size++] = doc;
   }
 
   @Override
   public void collectRange(int min, int max) throws IOException {
     while (min < max) {
-      if (batch.size == Batch.FULL) {
-        flush();
-      }
+      makeRoom(1);
       int[] docs = batch.docs;
       int from = batch.size;
-      int count = Math.min(max - min, Batch.FULL - from);
+      int count = Math.min(max - min, docs.length - from);
       for (int i = 0; i < count; i++) {
         docs[from + i] = min + i;
       }
@@ -75,9 +96,7 @@ final class Batcher extends SimpleCollector {
       streamed = new int[Batch.FULL];
     }
     for (int count; (count = stream.intoArray(streamed)) > 0; ) {
-      if (batch.size + count > Batch.FULL) {
-        flush();
-      }
+      makeRoom(count);
       System.arraycopy(streamed, 0, batch.docs, batch.size, count);
       batch.size += count;
     }

@@ -2,139 +2,198 @@ package org.lucet.engine.aggregation;
 
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.PriorityQueue;
 import java.util.function.IntBinaryOperator;
-import org.apache.lucene.internal.hppc.IntArrayList;
-import org.apache.lucene.internal.hppc.LongArrayList;
+import org.apache.lucene.util.ArrayUtil;
 import org.lucet.engine.wire.Node;
 
 /** Each owner's buckets. They are added owner by owner, in order of key. */
 final class Buckets {
-  private final Groups groups;
-  private final IntArrayList members = new IntArrayList();
-  private final LongArrayList keys = new LongArrayList();
-  private final IntArrayList ends = new IntArrayList();
+  private static final Object[] NO_CHILDREN = {};
 
-  Buckets(Groups groups) {
+  final Groups groups;
+
+  /** For each owner, the sum of the counts of buckets that are not here. */
+  final long[] omitted;
+
+  private final Labels labels;
+  private final int[] ends;
+  private int[] members;
+  private long[] keys;
+  private long[] counts;
+  private int size;
+  private int ended;
+
+  Buckets(Groups groups, Labels labels, int owners, int expected) {
     this.groups = groups;
+    this.labels = labels;
+    omitted = new long[owners];
+    ends = new int[owners];
+    members = new int[expected];
+    keys = new long[expected];
+    counts = new long[expected];
+  }
+
+  /** {@code group} holds the bucket's documents here, and {@code count} may include others. */
+  void add(int group, long key, long count) {
+    if (size == members.length) {
+      members = ArrayUtil.grow(members);
+      keys = ArrayUtil.growExact(keys, members.length);
+      counts = ArrayUtil.growExact(counts, members.length);
+    }
+    members[size] = group;
+    keys[size] = key;
+    counts[size++] = count;
   }
 
   void add(int group, long key) {
-    members.add(group);
-    keys.add(key);
+    add(group, key, group == Groups.EMPTY ? 0 : groups.count(group));
   }
 
   void endOwner() {
-    ends.add(members.size());
+    ends[ended++] = size;
+  }
+
+  int owners() {
+    return ends.length;
+  }
+
+  int size() {
+    return size;
+  }
+
+  /** The first bucket of {@code owner}, which is where the one before it ends. */
+  int start(int owner) {
+    return owner == 0 ? 0 : ends[owner - 1];
+  }
+
+  int group(int bucket) {
+    return members[bucket];
+  }
+
+  long count(int bucket) {
+    return counts[bucket];
+  }
+
+  Object label(int bucket) throws IOException {
+    return labels.of(keys[bucket]);
+  }
+
+  /** The documents of every bucket. */
+  Documents members() {
+    return groups.members(Arrays.copyOf(members, size));
+  }
+
+  /** Drops the buckets whose counts lie outside these bounds. */
+  Buckets counting(long least, long greatest) {
+    size = 0;
+    for (int owner = 0, bucket = 0; owner < ends.length; owner++) {
+      for (; bucket < ends[owner]; bucket++) {
+        if (counts[bucket] >= least && counts[bucket] <= greatest) {
+          add(members[bucket], keys[bucket], counts[bucket]);
+        }
+      }
+      ends[owner] = size;
+    }
+    return this;
+  }
+
+  /** Room for what {@link #answer} gives. */
+  static Object[] newAnswer() {
+    return new Object[5];
   }
 
   /**
-   * Keeps each owner's first {@code size} by {@code order}, with ties in order of key, and returns
-   * {@code [each owner's number of buckets, labels, counts, children, the sum of the counts that
-   * each owner left out]}.
+   * Keeps each owner's first {@code most} by {@code order}, which may be null, with ties in order
+   * of key. Fills {@code answer} with {@code [each owner's number of buckets, labels, counts,
+   * children, the sum of the counts that each owner left out]}.
    */
-  Object[] answer(Node plan, Node order, int size, Labels labeller, Aggregations request)
+  void answer(Object[] answer, Node plan, Node order, int most, Aggregations request)
       throws IOException {
-    int[] sizes = new int[ends.size()];
     int total = 0;
-    for (int owner = 0; owner < sizes.length; owner++) {
-      sizes[owner] = Math.min(size, ends.get(owner) - start(owner));
-      total += sizes[owner];
+    for (int owner = 0; owner < ends.length; owner++) {
+      total += Math.min(most, ends[owner] - start(owner));
     }
     request.buckets.spend(total);
-    IntBinaryOperator comparator = comparator(order, request);
+    int kept = total;
+    Order.resolve(
+        order, this, request, comparator -> fill(answer, plan, most, kept, comparator, request));
+  }
+
+  private void fill(
+      Object[] answer,
+      Node plan,
+      int most,
+      int total,
+      IntBinaryOperator comparator,
+      Aggregations request)
+      throws IOException {
+    long[] sizes = new long[owners()];
     int[] chosen = new int[total];
-    Object[] labels = new Object[chosen.length];
-    int[] counts = new int[chosen.length];
-    double[] others = new double[sizes.length];
+    Object[] chosenLabels = new Object[total];
+    long[] chosenCounts = new long[total];
     for (int owner = 0, next = 0; owner < sizes.length; owner++) {
-      request.searcher.deadline().check();
+      if (owner > 0) {
+        request.searcher.deadline().check();
+      }
       long left = 0;
-      for (int bucket = start(owner); bucket < ends.get(owner); bucket++) {
-        left += count(bucket);
+      for (int bucket = start(owner); bucket < ends[owner]; bucket++) {
+        left += counts[bucket];
       }
-      for (int bucket : first(start(owner), ends.get(owner), sizes[owner], comparator)) {
-        chosen[next] = members.get(bucket);
-        labels[next] = labeller.of(keys.get(bucket));
-        counts[next] = count(bucket);
-        left -= counts[next++];
+      for (int bucket : first(owner, most, comparator)) {
+        chosen[next] = members[bucket];
+        chosenLabels[next] = label(bucket);
+        chosenCounts[next] = counts[bucket];
+        left -= chosenCounts[next++];
+        sizes[owner]++;
       }
-      others[owner] = left;
+      omitted[owner] += left;
     }
-    return new Object[] {
-      sizes, labels, counts, request.children(plan, groups.members(chosen)), others
-    };
+    Node children = Aggregations.childrenOf(plan);
+    answer[0] = sizes;
+    answer[1] = chosenLabels;
+    answer[2] = chosenCounts;
+    answer[3] = children.size() == 0 ? NO_CHILDREN : request.each(children, groups.members(chosen));
+    answer[4] = omitted;
   }
 
-  private int start(int owner) {
-    return owner == 0 ? 0 : ends.get(owner - 1);
-  }
-
-  private int count(int bucket) {
-    int group = members.get(bucket);
-    return group == Groups.EMPTY ? 0 : groups.count(group);
-  }
-
-  private static int[] first(int from, int to, int size, IntBinaryOperator comparator) {
-    int[] best = new int[size];
-    if (comparator == null) {
-      Arrays.setAll(best, i -> from + i);
-      return best;
+  /** The first {@code most} of an owner's buckets, in order; without a comparator, by key. */
+  int[] first(int owner, int most, IntBinaryOperator comparator) {
+    int from = start(owner);
+    int[] heap = new int[Math.min(most, ends[owner] - from)];
+    for (int i = 0; i < heap.length; i++) {
+      heap[i] = from + i;
     }
-    PriorityQueue<Integer> worstFirst = new PriorityQueue<>((a, b) -> comparator.applyAsInt(b, a));
-    for (int bucket = from; bucket < to; bucket++) {
-      if (worstFirst.size() < size) {
-        worstFirst.add(bucket);
-      } else if (comparator.applyAsInt(bucket, worstFirst.peek()) < 0) {
-        worstFirst.poll();
-        worstFirst.add(bucket);
+    if (comparator == null || heap.length == 0) {
+      return heap;
+    }
+    for (int i = heap.length / 2 - 1; i >= 0; i--) {
+      sink(heap[i], i, heap, heap.length, comparator);
+    }
+    for (int bucket = from + heap.length; bucket < ends[owner]; bucket++) {
+      if (comparator.applyAsInt(bucket, heap[0]) < 0) {
+        sink(bucket, 0, heap, heap.length, comparator);
       }
     }
-    for (int i = size - 1; i >= 0; i--) {
-      best[i] = worstFirst.poll();
+    for (int last = heap.length - 1; last > 0; last--) {
+      int worst = heap[0];
+      sink(heap[last], 0, heap, last, comparator);
+      heap[last] = worst;
     }
-    return best;
+    return heap;
   }
 
-  /**
-   * Takes criteria {@code ["key" or "count", descending]} or {@code ["value", descending,
-   * aggregation, the way to a column of its answer]}. Null if there are none.
-   */
-  private IntBinaryOperator comparator(Node order, Aggregations request) throws IOException {
-    IntBinaryOperator comparator = Integer::compare;
-    Documents candidates = null;
-    for (int i = order.size() - 1; i >= 0; i--) {
-      Node criterion = order.node(i);
-      int sign = criterion.bool(1) ? -1 : 1;
-      IntBinaryOperator tie = comparator;
-      if (criterion.kind().equals("key")) {
-        comparator = (a, b) -> sign * Integer.compare(a, b);
-      } else if (criterion.kind().equals("count")) {
-        comparator =
-            (a, b) -> {
-              int byCount = Integer.compare(count(a), count(b));
-              return byCount != 0 ? sign * byCount : tie.applyAsInt(a, b);
-            };
-      } else {
-        candidates = candidates != null ? candidates : groups.members(members.toArray());
-        double[] values = column(request.answer(criterion.node(2), candidates), criterion.node(3));
-        // Double.compare puts NaN, a bucket without a value, last in both directions.
-        comparator =
-            (a, b) -> {
-              int byValue = Double.compare(sign * values[a], sign * values[b]);
-              return byValue != 0 ? byValue : tie.applyAsInt(a, b);
-            };
+  /** Puts a bucket at or below {@code place}, in a heap that has the worst on top. */
+  private static void sink(
+      int bucket, int place, int[] heap, int size, IntBinaryOperator comparator) {
+    for (int child; (child = 2 * place + 1) < size; place = child) {
+      if (child + 1 < size && comparator.applyAsInt(heap[child + 1], heap[child]) > 0) {
+        child++;
       }
+      if (comparator.applyAsInt(heap[child], bucket) < 0) {
+        break;
+      }
+      heap[place] = heap[child];
     }
-    return order.size() == 0 ? null : comparator;
-  }
-
-  private static double[] column(Object answer, Node way) {
-    for (int i = 0; i < way.size(); i++) {
-      answer = ((Object[]) answer)[way.integer(i)];
-    }
-    return answer instanceof int[] counts
-        ? Arrays.stream(counts).asDoubleStream().toArray()
-        : (double[]) answer;
+    heap[place] = bucket;
   }
 }

@@ -16,9 +16,6 @@ final class Column {
   /** The ordinal that stands for a keyword column's {@code missing} term. */
   static final long MISSING_ORDINAL = -1;
 
-  /** Opening doc values takes about as long as reading this many. */
-  private static final int OPENING_WORK = 256;
-
   /** Replaces stored longs, in place. */
   interface Mapping {
     void apply(long[] values, int size);
@@ -27,6 +24,16 @@ final class Column {
   /** Reads one segment. What it returns is valid until the column's next read. */
   interface Reader {
     Values read(Batch batch) throws IOException;
+
+    /** Whether each document is known to have exactly one value. */
+    default boolean isSingle() {
+      return false;
+    }
+
+    default void count(Batch batch, Tally tally) throws IOException {
+      Values values = read(batch);
+      tally.add(values.longs, values.size);
+    }
   }
 
   /** Takes a batch and its values. */
@@ -47,7 +54,8 @@ final class Column {
     }
   }
 
-  private record Name(String field, long generation) {}
+  /** {@code rounding} is the plan of one, or null for the values as stored. */
+  private record Name(Node column, long generation, Node rounding) {}
 
   private Column() {}
 
@@ -58,24 +66,49 @@ final class Column {
 
   /** The values as stored; with {@code distinct}, a document's repeated ones only once. */
   static Source stored(Node source, boolean distinct) {
-    Long missing = null;
-    if (source.has(1)) {
-      missing = holdsTerms(source) ? MISSING_ORDINAL : source.longValue(1);
-    }
-    return of(source, null, distinct && !holdsTerms(source), missing);
+    Long missing =
+        source.has(1) && holdsTerms(source) ? (Long) MISSING_ORDINAL : (Long) source.get(1);
+    Values values = new Values();
+    return leaf -> {
+      Reader stored = open(leaf, source, values);
+      boolean repeats = distinct && !holdsTerms(source) && !stored.isSingle();
+      return filled(repeats ? distinct(stored) : stored, missing);
+    };
   }
 
   /** The values as the bits of doubles. */
   static Source numbers(Node source) {
     NumericColumn numbers = NumericColumn.of(source.node(0));
     Long missing = source.has(1) ? Double.doubleToRawLongBits(source.doubleValue(1)) : null;
-    return of(source, (values, size) -> decode(numbers, values, size), false, missing);
+    Mapping decoding = (longs, size) -> decode(numbers, longs, size);
+    Values values = new Values();
+    return leaf -> filled(mapped(open(leaf, source, values), decoding), missing);
   }
 
   /** The distinct buckets that each document's values fall in. */
-  static Source rounded(Node source, Rounding rounding) {
-    return of(
-        source, rounding, true, source.has(1) ? rounding.keyOf((Number) source.get(1)) : null);
+  static Source rounded(Node source, Node plan, Rounding rounding) {
+    Long missing = source.has(1) ? rounding.keyOf((Number) source.get(1)) : null;
+    Values values = new Values();
+    return leaf -> {
+      IOSupplier<Reader> keys = () -> distinct(mapped(open(leaf, source, values), rounding));
+      return filled(unpacking(leaf, source, plan, keys, values), missing);
+    };
+  }
+
+  static Reader mapped(Reader reader, Mapping mapping) {
+    return batch -> {
+      Values values = reader.read(batch);
+      mapping.apply(values.longs, values.size);
+      return values;
+    };
+  }
+
+  private static Reader distinct(Reader reader) {
+    return batch -> reader.read(batch).withoutRepeats();
+  }
+
+  private static Reader filled(Reader reader, Long missing) {
+    return missing == null ? reader : batch -> reader.read(batch).filled(batch.size, missing);
   }
 
   /** Replaces stored longs with the bits of the doubles that they stand for. */
@@ -99,50 +132,24 @@ final class Column {
     }
   }
 
-  private static Source of(Node source, Mapping mapping, boolean distinct, Long missing) {
-    Values values = new Values();
-    return leaf -> {
-      Reader stored = open(ViewReader.unwrap(leaf.reader()), source, values);
-      return batch -> {
-        stored.read(batch);
-        if (mapping != null) {
-          mapping.apply(values.longs, values.size);
-        }
-        if (distinct) {
-          values.dropRepeats();
-        }
-        if (missing != null) {
-          values.fill(batch.size, missing);
-        }
-        return values;
-      };
-    };
+  private static Reader open(LeafReaderContext leaf, Node source, Values values)
+      throws IOException {
+    LeafReader segment = ViewReader.unwrap(leaf.reader());
+    IOSupplier<Reader> packed =
+        () -> DocValuesReader.open(segment, source.node(0).string(1), holdsTerms(source), values);
+    return unpacking(leaf, source, null, packed, values);
   }
 
-  private static Reader open(LeafReader segment, Node source, Values values) throws IOException {
-    String field = source.node(0).string(1);
-    FieldInfo info = segment.getFieldInfos().fieldInfo(field);
+  private static Reader unpacking(
+      LeafReaderContext leaf, Node source, Node rounding, IOSupplier<Reader> slow, Values values)
+      throws IOException {
+    LeafReader segment = ViewReader.unwrap(leaf.reader());
+    FieldInfo info = segment.getFieldInfos().fieldInfo(source.node(0).string(1));
     if (info == null) {
       return batch -> values.cleared();
     }
-    IOSupplier<Reader> packed =
-        () -> DocValuesReader.open(segment, field, holdsTerms(source), values);
-    Shortcut shortcut =
-        Shortcut.of(segment.getCoreCacheHelper(), new Name(field, info.getDocValuesGen()));
-    int maxDoc = segment.maxDoc();
-    Unpacked unpacked =
-        shortcut.get(Unpacked.class, 2L * maxDoc, () -> Unpacked.of(maxDoc, packed));
-    if (unpacked != null) {
-      return batch -> {
-        unpacked.load(batch, values.cleared());
-        return values;
-      };
-    }
-    shortcut.spend(OPENING_WORK);
-    Reader reader = packed.get();
-    return batch -> {
-      shortcut.spend(batch.size);
-      return reader.read(batch);
-    };
+    Name name = new Name(source.node(0), info.getDocValuesGen(), rounding);
+    Shortcut shortcut = Shortcut.of(segment.getCoreCacheHelper(), name);
+    return Unpacked.oncePaidOff(shortcut, segment.maxDoc(), slow, values);
   }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.wire.Node;
 
 /**
@@ -19,9 +18,9 @@ final class Composite {
 
   /**
    * Takes {@code ["composite", sources, size, the key to come after or null, required, children]},
-   * for one owner, and returns {@code [keys, counts, children]}. A source is {@code [source,
-   * rounding or null, descending, whether documents without a value come last, or null if they are
-   * left out]}. {@code required} is a query that leaves those out.
+   * for one owner, and returns what {@link Buckets} does. A source is {@code [source, rounding or
+   * null, descending, whether documents without a value come last, or null if they are left out]}.
+   * {@code required} is a query that leaves those out.
    */
   static Object[] answer(Node plan, Documents documents, Aggregations request) throws IOException {
     List<Node> sources = plan.nodes(1);
@@ -36,24 +35,30 @@ final class Composite {
       Vocabulary vocabulary =
           rounding == null
               ? Vocabulary.of(source.node(0), members)
-              : NumberVocabulary.rounded(source.node(0), rounding, members);
+              : NumberVocabulary.rounded(source.node(0), source.node(1), rounding, members);
       groups =
           source.has(3)
               ? new Groups(vocabulary, members, true, request)
               : Groups.of(vocabulary, members, request);
-      Object bound = null;
-      if (after != null) {
-        bound = Column.holdsTerms(source.node(0)) ? after.term(level) : after.get(level);
-      }
+      Object bound = after == null ? null : Labels.read(after, level);
       page = split(page, groups, source, bound, plan.integer(2), level == sources.size() - 1);
       members = groups.members(page.stream().mapToInt(Prefix::group).toArray());
     }
-    request.buckets.spend(page.size());
-    return new Object[] {
-      page.stream().map(Prefix::labels).toList(),
-      page.stream().mapToInt(Prefix::group).map(groups::count).toArray(),
-      request.children(plan, members)
-    };
+    Object[] keys = page.stream().map(prefix -> prefix.labels().toArray()).toArray();
+    Buckets own = new Buckets(groups, place -> keys[(int) place], 1, keys.length);
+    for (int place = 0; place < keys.length; place++) {
+      own.add(page.get(place).group(), place);
+    }
+    own.endOwner();
+    // A key of the page of all shards is on the page of each shard that has it.
+    Object[] answer = Buckets.newAnswer();
+    SharedBuckets.all(
+        own,
+        plan,
+        (a, b) -> compare((Object[]) a, (Object[]) b, sources),
+        request,
+        all -> all.answer(answer, plan, null, plan.integer(2), request));
+    return answer;
   }
 
   private static List<Prefix> split(
@@ -94,29 +99,24 @@ final class Composite {
   private static int firstFrom(
       Object bound, boolean inclusive, int[] ordered, Groups groups, Node source)
       throws IOException {
-    int low = 0;
-    for (int high = ordered.length; low < high; ) {
-      int middle = (low + high) >>> 1;
-      int side = compare(groups.label(ordered[middle]), bound, source);
-      if (side > 0 || (side == 0 && inclusive)) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
+    return Bisection.first(
+        0,
+        ordered.length,
+        place -> compare(groups.label(ordered[place]), bound, source) >= (inclusive ? 0 : 1));
+  }
+
+  private static int compare(Object[] a, Object[] b, List<Node> sources) {
+    int side = 0;
+    for (int i = 0; i < a.length && side == 0; i++) {
+      side = compare(a[i], b[i], sources.get(i));
     }
-    return low;
+    return side;
   }
 
   private static int compare(Object a, Object b, Node source) {
     if (a == null || b == null) {
       return Boolean.compare(a == null, b == null) * (source.bool(3) ? 1 : -1);
     }
-    int ascending =
-        switch (a) {
-          case BytesRef term -> term.compareTo((BytesRef) b);
-          case Double number -> number.compareTo((Double) b);
-          default -> ((Long) a).compareTo((Long) b);
-        };
-    return source.bool(2) ? -ascending : ascending;
+    return source.bool(2) ? Labels.compare(b, a) : Labels.compare(a, b);
   }
 }

@@ -8,23 +8,25 @@ import com.datadoghq.sketch.ddsketch.store.PaginatedStore;
 import com.datadoghq.sketch.ddsketch.store.Store;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
 import org.HdrHistogram.DoubleHistogram;
+import org.lucet.engine.control.Deadline;
 import org.lucet.engine.wire.Node;
 
 /**
  * Gathers each owner's values: all of them up to a limit, and past it in a DDSketch, whose bins,
  * unlike a t-digest's, do not depend on the order of the documents.
  */
-final class Distributions {
+final class Distributions implements Exchange.Partial {
   private final Statistics extent;
   private final double[][] exact;
   private final int[] filled;
   private final DDSketch[] sketches;
   private final IndexMapping bins;
 
-  private Distributions(Node plan, Documents documents) throws IOException {
-    Column.Source column = Column.numbers(plan.node(1));
-    extent = new Statistics(column, documents);
+  private Distributions(Node plan, Statistics extent, Documents documents) throws IOException {
+    this.extent = extent;
     exact = new double[documents.owners][];
     filled = new int[documents.owners];
     sketches = new DDSketch[documents.owners];
@@ -36,27 +38,36 @@ final class Distributions {
         sketches[owner] = new DDSketch(bins, PaginatedStore::new);
       }
     }
-    column.read(documents, this::add);
+    Column.numbers(plan.node(1)).read(documents, this::add);
   }
 
   /**
    * Takes {@code ["distribution", source, question, points, the most values kept exactly, relative
    * accuracy past that, HdrHistogram's digits or null]} and returns a column for each point.
    */
-  static Object[] answer(Node plan, Documents documents) throws IOException {
-    Distributions all = new Distributions(plan, documents);
+  static Object[] answer(Node plan, Documents documents, Exchange exchange) throws IOException {
+    Statistics extent = new Statistics(Column.numbers(plan.node(1)), documents, false);
+    double[][] columns = new double[plan.node(3).size()][documents.owners];
+    exchange.total(
+        extent,
+        () -> {
+          Distributions all = new Distributions(plan, extent, documents);
+          exchange.totalLast(all, () -> all.fill(columns, plan, documents.searcher.deadline()));
+        });
+    return columns;
+  }
+
+  private void fill(double[][] columns, Node plan, Deadline deadline) {
     Node points = plan.node(3);
-    double[][] columns = new double[points.size()][documents.owners];
-    for (int owner = 0; owner < documents.owners; owner++) {
-      documents.searcher.deadline().check();
-      Distribution values = all.extent.counts[owner] == 0 ? null : all.of(owner);
+    for (int owner = 0; owner < exact.length; owner++) {
+      deadline.check();
+      Distribution values = extent.counts[owner] == 0 ? null : of(owner);
       DoubleHistogram hdr = values != null && plan.has(6) ? values.hdr(plan.integer(6)) : null;
       for (int i = 0; i < columns.length; i++) {
         columns[i][owner] =
             values == null ? Double.NaN : ask(plan.string(2), points.doubleValue(i), values, hdr);
       }
     }
-    return columns;
   }
 
   private static double ask(
@@ -81,6 +92,51 @@ final class Distributions {
         double most = bins.maxIndexableValue();
         sketches[owner].accept(Math.clamp(values.number(i) - origin(owner), -most, most));
       }
+    }
+  }
+
+  /** For each owner, its values or {@code [the bins below zero, those above]}. */
+  @Override
+  public Object[] state() {
+    Object[] state = new Object[exact.length];
+    for (int owner = 0; owner < state.length; owner++) {
+      state[owner] =
+          exact[owner] != null
+              ? Arrays.copyOf(exact[owner], filled[owner])
+              : stores(owner).stream().map(Distributions::indexesAndCounts).toArray();
+    }
+    return state;
+  }
+
+  @Override
+  public void add(Node state) {
+    for (int owner = 0; owner < exact.length; owner++) {
+      Node other = state.node(owner);
+      for (int i = 0; i < other.size(); i++) {
+        if (exact[owner] != null) {
+          exact[owner][filled[owner]++] = other.doubleValue(i);
+        } else {
+          add(stores(owner).get(i), other.node(i));
+        }
+      }
+    }
+  }
+
+  private List<Store> stores(int owner) {
+    return List.of(
+        sketches[owner].getNegativeValueStore(), sketches[owner].getPositiveValueStore());
+  }
+
+  private static long[] indexesAndCounts(Store store) {
+    return store
+        .getStream()
+        .flatMapToLong(bin -> LongStream.of(bin.getIndex(), count(bin)))
+        .toArray();
+  }
+
+  private static void add(Store store, Node indexesAndCounts) {
+    for (int i = 0; i < indexesAndCounts.size(); i += 2) {
+      store.add(indexesAndCounts.integer(i), indexesAndCounts.doubleValue(i + 1));
     }
   }
 

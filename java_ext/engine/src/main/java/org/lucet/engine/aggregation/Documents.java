@@ -56,6 +56,11 @@ final class Documents {
     return documents;
   }
 
+  /** Says that no reading will follow the first, which then need not be kept. */
+  void expectOneReading() {
+    worthKeeping = false;
+  }
+
   /** The members of {@code buckets} other buckets. */
   Documents derive(int buckets, Step step) {
     return new Documents(
@@ -86,8 +91,8 @@ final class Documents {
   }
 
   /** The number of documents of each owner. */
-  int[] counts() throws IOException {
-    int[] counts = new int[owners];
+  long[] counts() throws IOException {
+    long[] counts = new long[owners];
     read(
         leaf ->
             batch -> {

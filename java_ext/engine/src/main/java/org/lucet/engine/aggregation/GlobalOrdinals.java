@@ -22,6 +22,8 @@ final class GlobalOrdinals implements Accountable {
   private static final long MAX_BYTES_OF_TERMS = 1 << 18;
   private static final int BYTES_PER_TERM = 48;
 
+  private record Name(String field, int segment) {}
+
   private final String field;
 
   /** Null, as is {@link #bySegment}, for one segment, whose own ordinals serve. */
@@ -89,7 +91,7 @@ final class GlobalOrdinals implements Accountable {
       shortcut.spend(merged.work());
       return merged;
     }
-    return new NumberVocabulary(global.column(source), global.labels(leaves), documents);
+    return new NumberVocabulary(global.column(source, reader), global.labels(leaves), documents);
   }
 
   private static long countTerms(List<LeafReaderContext> leaves, String field) throws IOException {
@@ -100,22 +102,25 @@ final class GlobalOrdinals implements Accountable {
     return terms;
   }
 
-  private Column.Source column(Node source) {
+  private Column.Source column(Node source, DirectoryReader reader) {
     Column.Source local = Column.stored(source, true);
     if (map == null) {
       return local;
     }
+    Values values = new Values();
     return leaf -> {
-      Column.Reader reader = local.open(leaf);
       int[] global = bySegment[leaf.ord];
-      return batch -> {
-        Values values = reader.read(batch);
-        long[] ordinals = values.longs;
-        for (int i = 0, size = values.size; i < size; i++) {
-          ordinals[i] = global[(int) ordinals[i]];
-        }
-        return values;
-      };
+      Column.Mapping mapping =
+          (ordinals, size) -> {
+            for (int i = 0; i < size; i++) {
+              ordinals[i] = global[(int) ordinals[i]];
+            }
+          };
+      return Unpacked.oncePaidOff(
+          Shortcut.of(reader.getReaderCacheHelper(), new Name(field, leaf.ord)),
+          leaf.reader().maxDoc(),
+          () -> Column.mapped(local.open(leaf), mapping),
+          values);
     };
   }
 

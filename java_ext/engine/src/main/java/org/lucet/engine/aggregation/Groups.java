@@ -14,7 +14,7 @@ final class Groups {
   private final boolean keepsAbsent;
   private final long width;
   private final long[] cells;
-  private final int[] counts;
+  private final long[] counts;
 
   /** Groups the documents that {@code vocabulary} was made from. */
   static Groups of(Vocabulary vocabulary, Documents documents, Aggregations request)
@@ -72,7 +72,7 @@ final class Groups {
     return (int) (documents.owners == 1 ? cells[group] : cells[group] % width);
   }
 
-  int count(int group) {
+  long count(int group) {
     return counts[group];
   }
 
@@ -113,7 +113,7 @@ final class Groups {
     return batch -> {
       Values values = ranks.read(batch);
       if (keepsAbsent) {
-        values.fill(batch.size, vocabulary.size());
+        values.filled(batch.size, vocabulary.size());
       }
       if (documents.owners > 1) {
         for (int i = 0; i < values.size; i++) {

@@ -16,14 +16,18 @@ final class NumberVocabulary implements Vocabulary {
     this.column = column;
     this.labels = labels;
     Tally tally = new Tally();
-    column.read(documents, (batch, values) -> tally.add(values.longs, values.size));
+    documents.read(
+        leaf -> {
+          Column.Reader reader = column.open(leaf);
+          return batch -> reader.count(batch, tally);
+        });
     found = tally.counts();
     rows = documents.sizeIfRead();
   }
 
-  static NumberVocabulary rounded(Node source, Rounding rounding, Documents documents)
+  static NumberVocabulary rounded(Node source, Node plan, Rounding rounding, Documents documents)
       throws IOException {
-    return new NumberVocabulary(Column.rounded(source, rounding), rounding::label, documents);
+    return new NumberVocabulary(Column.rounded(source, plan, rounding), rounding::label, documents);
   }
 
   long key(int rank) {
@@ -31,7 +35,7 @@ final class NumberVocabulary implements Vocabulary {
   }
 
   @Override
-  public int[] counts() {
+  public long[] counts() {
     return found.counts();
   }
 

@@ -3,27 +3,32 @@ package org.lucet.engine.aggregation;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.IntToDoubleFunction;
+import org.apache.lucene.util.IORunnable;
 import org.lucet.engine.control.Failure;
 import org.lucet.engine.wire.Node;
 
 /** Counts, extremes, sums and what follows from them. NaN stands for a figure without a value. */
-final class Statistics {
+final class Statistics implements Exchange.Partial {
   final long[] counts;
   final double[] minima;
   final double[] maxima;
   private final Column.Source column;
   private final Documents documents;
+
+  /** Null if only the counts and extremes are wanted. */
   private final Sums sums;
+
   private Sums squares;
   private Sums deviations;
 
-  Statistics(Column.Source column, Documents documents) throws IOException {
+  Statistics(Column.Source column, Documents documents, boolean summed) throws IOException {
     this.column = column;
     this.documents = documents;
     counts = new long[documents.owners];
     minima = new double[documents.owners];
     maxima = new double[documents.owners];
-    sums = new Sums(documents.owners);
+    sums = summed ? new Sums(documents.owners) : null;
     Arrays.fill(minima, Double.POSITIVE_INFINITY);
     Arrays.fill(maxima, Double.NEGATIVE_INFINITY);
     column.read(documents, this::add);
@@ -38,7 +43,9 @@ final class Statistics {
       int owner = batch.owners[values.rows[i]];
       double value = values.number(i);
       counts[owner]++;
-      sums.add(owner, value);
+      if (sums != null) {
+        sums.add(owner, value);
+      }
       if (value < minima[owner]) {
         minima[owner] = value;
       }
@@ -59,27 +66,52 @@ final class Statistics {
     minima[0] = min;
     maxima[0] = max;
     counts[0] += size;
-    sums.addAll(0, bits, size);
+    if (sums != null) {
+      sums.addAll(0, bits, size);
+    }
+  }
+
+  @Override
+  public Object[] state() {
+    return new Object[] {counts, minima, maxima, sums == null ? null : sums.state()};
+  }
+
+  @Override
+  public void add(Node state) {
+    for (int owner = 0; owner < counts.length; owner++) {
+      counts[owner] += state.node(0).longValue(owner);
+      minima[owner] = Math.min(minima[owner], state.node(1).doubleValue(owner));
+      maxima[owner] = Math.max(maxima[owner], state.node(2).doubleValue(owner));
+    }
+    if (sums != null) {
+      sums.add(state.node(3));
+    }
   }
 
   /** Takes {@code ["statistics", source, names, sigma]} and returns a column for each name. */
-  static Object[] answer(Node plan, Documents documents) throws IOException {
-    Statistics statistics = new Statistics(Column.numbers(plan.node(1)), documents);
+  static Object[] answer(Node plan, Documents documents, Exchange exchange) throws IOException {
     List<String> names = plan.strings(2);
-    if (plan.has(3)) {
-      statistics.measureSpread();
-    }
+    boolean summed = names.contains("sum") || names.contains("avg");
+    Statistics statistics = new Statistics(Column.numbers(plan.node(1)), documents, summed);
+    double sigma = plan.has(3) ? plan.doubleValue(3) : 0;
     double[][] columns = new double[names.size()][documents.owners];
-    for (int i = 0; i < columns.length; i++) {
-      String name = names.get(i);
-      double sigma = plan.has(3) ? plan.doubleValue(3) : 0;
-      Arrays.setAll(columns[i], owner -> statistics.figure(name, owner, sigma));
+    IORunnable fill =
+        () -> {
+          for (int i = 0; i < columns.length; i++) {
+            String name = names.get(i);
+            Arrays.setAll(columns[i], owner -> statistics.figure(name, owner, sigma));
+          }
+        };
+    if (plan.has(3)) {
+      exchange.total(statistics, () -> statistics.measureSpread(exchange, fill));
+    } else {
+      exchange.totalLast(statistics, fill);
     }
     return columns;
   }
 
   /** A second pass, since a variance from the sum of squares is noise for dates and the like. */
-  private void measureSpread() throws IOException {
+  private void measureSpread(Exchange exchange, IORunnable next) throws IOException {
     squares = new Sums(counts.length);
     deviations = new Sums(counts.length);
     double[] means = new double[counts.length];
@@ -94,6 +126,8 @@ final class Statistics {
             deviations.add(owner, (value - means[owner]) * (value - means[owner]));
           }
         });
+    exchange.totalLast(squares);
+    exchange.totalLast(deviations, next);
   }
 
   private double figure(String name, int owner, double sigma) {
@@ -132,8 +166,8 @@ final class Statistics {
   }
 
   /** Takes {@code ["value_count", source]}. */
-  static Object[] valueCount(Node plan, Documents documents) throws IOException {
-    double[] counts = new double[documents.owners];
+  static Object[] valueCount(Node plan, Documents documents, Exchange exchange) throws IOException {
+    long[] counts = new long[documents.owners];
     Column.stored(plan.node(1), false)
         .read(
             documents,
@@ -142,11 +176,13 @@ final class Statistics {
                 counts[batch.owners[values.rows[i]]]++;
               }
             });
+    exchange.totalLast(new Exchange.Counts(counts));
     return new Object[] {counts};
   }
 
   /** Takes {@code ["weighted_avg", values, weights, the error if a document has two weights]}. */
-  static Object[] weightedAverage(Node plan, Documents documents) throws IOException {
+  static Object[] weightedAverage(Node plan, Documents documents, Exchange exchange)
+      throws IOException {
     Column.Source valueColumn = Column.numbers(plan.node(1));
     Column.Source weightColumn = Column.numbers(plan.node(2));
     Sums products = new Sums(documents.owners);
@@ -174,7 +210,10 @@ final class Statistics {
           };
         });
     double[] averages = new double[documents.owners];
-    Arrays.setAll(averages, i -> totals.get(i) == 0 ? Double.NaN : products.get(i) / totals.get(i));
+    IntToDoubleFunction average =
+        owner -> totals.get(owner) == 0 ? Double.NaN : products.get(owner) / totals.get(owner);
+    exchange.totalLast(products);
+    exchange.totalLast(totals, () -> Arrays.setAll(averages, average));
     return new Object[] {averages};
   }
 }

@@ -1,6 +1,6 @@
 package org.lucet.engine.aggregation;
 
-import org.apache.lucene.internal.hppc.LongArrayList;
+import java.util.Arrays;
 import org.apache.lucene.internal.hppc.LongCursor;
 import org.apache.lucene.internal.hppc.LongIntHashMap;
 
@@ -10,7 +10,7 @@ import org.apache.lucene.internal.hppc.LongIntHashMap;
  */
 final class Tally {
   /** The distinct keys in order, and how often each was seen. */
-  record Counts(long[] keys, int[] counts) {}
+  record Counts(long[] keys, long[] counts) {}
 
   private static final int SLOTS_PER_VALUE = 8;
   private static final int SLOTS_PER_KEY = 16;
@@ -55,23 +55,58 @@ final class Tally {
     }
   }
 
+  /**
+   * Whether so many keys, all from {@code least} to {@code greatest}, can be counted straight into
+   * the {@link #window}, which the caller then must do.
+   */
+  boolean reserve(long least, long greatest, int count) {
+    if (!covers(least, greatest) && isDense(least, greatest, 0, seen + count)) {
+      include(least);
+      include(greatest);
+      widen(seen + count);
+    }
+    boolean covered = covers(least, greatest);
+    seen += covered ? count : 0;
+    return covered;
+  }
+
+  int[] window() {
+    return window;
+  }
+
+  int slot(long key) {
+    return (int) (key - base);
+  }
+
+  private boolean covers(long least, long greatest) {
+    return Long.compareUnsigned(least - base, window.length) < 0
+        && Long.compareUnsigned(greatest - base, window.length) < 0;
+  }
+
   /** The keys that are held outside the array, whose own size is bounded. */
   int overflow() {
     return outside.size();
   }
 
   Counts counts() {
-    LongArrayList found = new LongArrayList(outside.size());
-    for (LongCursor key : outside.keys()) {
-      found.add(key.value);
+    int size = outside.size();
+    for (int count : window) {
+      size += Integer.signum(count);
     }
+    long[] keys = new long[size];
+    int next = 0;
     for (int slot = 0; slot < window.length; slot++) {
       if (window[slot] > 0) {
-        found.add(base + slot);
+        keys[next++] = base + slot;
       }
     }
-    long[] keys = found.sort().toArray();
-    int[] counts = new int[keys.length];
+    if (!outside.isEmpty()) {
+      for (LongCursor key : outside.keys()) {
+        keys[next++] = key.value;
+      }
+    }
+    Arrays.sort(keys);
+    long[] counts = new long[keys.length];
     for (int i = 0; i < keys.length; i++) {
       long slot = keys[i] - base;
       counts[i] = slot >= 0 && slot < window.length ? window[(int) slot] : outside.get(keys[i]);
@@ -103,10 +138,12 @@ final class Tally {
     window = new int[(int) (max - min) + 1 + 2 * margin];
     base = min - margin;
     for (int i = 0; i < known.keys().length; i++) {
-      window[(int) (known.keys()[i] - base)] = known.counts()[i];
+      window[(int) (known.keys()[i] - base)] = (int) known.counts()[i];
     }
     keysInWindow = known.keys().length;
-    outside.release();
+    if (!outside.isEmpty()) {
+      outside.release();
+    }
     misses = 0;
   }
 }

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.PriorityQueue;
 import org.apache.lucene.index.DocValues;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.index.SortedSetDocValues;
@@ -17,7 +16,6 @@ import org.lucet.engine.wire.Node;
  * are merged, so the cost follows the documents and not the field's number of terms.
  */
 final class TermVocabulary implements Vocabulary {
-  private static final int DEADLINE_MASK = 0xFFF;
   private static final int TERMS_PER_LOOKUP = 4;
 
   private final Column.Source column;
@@ -25,7 +23,7 @@ final class TermVocabulary implements Vocabulary {
   private final List<Segment> segments = new ArrayList<>();
   private final Segment[] holders;
   private final int[] places;
-  private final int[] counts;
+  private final long[] counts;
 
   TermVocabulary(Node source, Documents documents) throws IOException {
     column = Column.stored(source, true);
@@ -36,8 +34,7 @@ final class TermVocabulary implements Vocabulary {
           segments.add(segment);
           Column.Reader ordinals = column.open(leaf);
           return batch -> {
-            Values values = ordinals.read(batch);
-            segment.tally.add(values.longs, values.size);
+            ordinals.count(batch, segment.tally);
             segment.rows += batch.size;
           };
         });
@@ -51,46 +48,33 @@ final class TermVocabulary implements Vocabulary {
   }
 
   /** Gives each segment's ordinals their ranks, and returns the count of each rank. */
-  private int[] merge(int most, Deadline deadline) throws IOException {
-    List<Cursor> cursors = new ArrayList<>();
+  private long[] merge(int most, Deadline deadline) throws IOException {
+    long[] merged = new long[most];
+    List<Run<BytesRef>> runs = new ArrayList<>();
     for (Segment segment : segments) {
       long[] ordinals = segment.found.keys();
       int first = ordinals.length > 0 && ordinals[0] == Column.MISSING_ORDINAL ? 1 : 0;
-      cursors.add(new Cursor(segment, 0, first));
-      cursors.add(new Cursor(segment, first, ordinals.length));
+      runs.add(run(segment, 0, first, merged));
+      runs.add(run(segment, first, ordinals.length, merged));
     }
-    cursors.removeIf(cursor -> cursor.place == cursor.end);
-    PriorityQueue<Cursor> queue = new PriorityQueue<>((a, b) -> a.term.compareTo(b.term));
-    for (Cursor cursor : cursors) {
-      cursor.term = cursor.segment.term(cursor.place);
-      queue.add(cursor);
-    }
-    int[] merged = new int[most];
-    List<Cursor> level = new ArrayList<>();
-    int rank = 0;
-    for (; !queue.isEmpty(); rank++) {
-      if ((rank & DEADLINE_MASK) == 0) {
-        deadline.check();
+    return Arrays.copyOf(merged, Run.merge(runs, BytesRef::compareTo, 0, deadline));
+  }
+
+  private Run<BytesRef> run(Segment segment, int from, int to, long[] merged) {
+    return new Run<>(from, to) {
+      @Override
+      BytesRef key(int place) throws IOException {
+        return segment.term(place);
       }
-      level.clear();
-      do {
-        level.add(queue.poll());
-      } while (!queue.isEmpty() && queue.peek().term.bytesEquals(level.getFirst().term));
-      for (Cursor cursor : level) {
-        holders[rank] = cursor.segment;
-        places[rank] = cursor.place;
-        cursor.segment.ranks[cursor.place] = rank;
-        merged[rank] += cursor.segment.found.counts()[cursor.place];
-        if (++cursor.place < cursor.end) {
-          // A lone cursor is compared with nothing, so its terms need not be read.
-          if (level.size() + queue.size() > 1) {
-            cursor.term = cursor.segment.term(cursor.place);
-          }
-          queue.add(cursor);
-        }
+
+      @Override
+      void assign(int place, int rank) {
+        holders[rank] = segment;
+        places[rank] = place;
+        segment.ranks[place] = rank;
+        merged[rank] += segment.found.counts()[place];
       }
-    }
-    return Arrays.copyOf(merged, rank);
+    };
   }
 
   /** About how many terms were read. Reading one passes over some of its neighbours. */
@@ -99,7 +83,7 @@ final class TermVocabulary implements Vocabulary {
   }
 
   @Override
-  public int[] counts() {
+  public long[] counts() {
     return counts;
   }
 
@@ -148,20 +132,6 @@ final class TermVocabulary implements Vocabulary {
     BytesRef term(int place) throws IOException {
       long ordinal = found.keys()[place];
       return ordinal == Column.MISSING_ORDINAL ? missing : dictionary.lookupOrd(ordinal);
-    }
-  }
-
-  /** Walks a run of a segment's ordinals whose terms are in order. */
-  private static final class Cursor {
-    final Segment segment;
-    final int end;
-    int place;
-    BytesRef term;
-
-    Cursor(Segment segment, int place, int end) {
-      this.segment = segment;
-      this.place = place;
-      this.end = end;
     }
   }
 }

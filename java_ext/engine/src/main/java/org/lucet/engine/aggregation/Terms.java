@@ -9,12 +9,30 @@ import org.lucet.engine.wire.Node;
 
 /** A bucket for each value of a field, or for each combination of several fields' values. */
 final class Terms {
+  /** The first {@code size} buckets by {@code order}, of those with counts within bounds. */
+  private record Choice(Node plan, Node order, int size, long least, long greatest) {
+    void make(Buckets own, Object[] answer, Aggregations request) throws IOException {
+      if (least <= 1 && greatest == Long.MAX_VALUE) {
+        SharedBuckets.leading(
+            own, plan, order, size, request, all -> all.answer(answer, plan, order, size, request));
+      } else {
+        // Even the sum of the counts that are left out depends on each bucket's full count.
+        SharedBuckets.all(
+            own,
+            plan,
+            Labels::compare,
+            request,
+            all -> all.counting(least, greatest).answer(answer, plan, order, size, request));
+      }
+    }
+  }
+
   private Terms() {}
 
   /**
-   * Takes {@code ["terms", source, size, least count, greatest count, order, include, exclude,
-   * universe, children]}. The universe, unless null, is {@code [nested path or null]}: the level
-   * whose values get a bucket even if it is empty.
+   * Takes {@code ["terms", source, size, least count, greatest count or null, order, include,
+   * exclude, universe, children]}. The universe, unless null, is {@code [nested path or null]}: the
+   * level whose values get a bucket even if it is empty.
    */
   static Object[] single(Node plan, Documents documents, Aggregations request) throws IOException {
     int size = plan.integer(2);
@@ -29,37 +47,43 @@ final class Terms {
     }
     boolean[] admitted =
         TermFilter.admitted(groups.vocabulary, plan.node(6), plan.node(7), request.searcher);
-    Buckets buckets = new Buckets(groups);
+    Buckets buckets =
+        new Buckets(
+            groups, rank -> groups.vocabulary.label((int) rank), documents.owners, groups.size());
+    Object[] answer = Buckets.newAnswer();
+    long greatest = plan.has(4) ? plan.longValue(4) : Long.MAX_VALUE;
+    Choice choice = new Choice(plan, plan.node(5), size, plan.longValue(3), greatest);
     if (universe == null) {
-      int least = plan.integer(3);
-      int greatest = plan.integer(4);
       for (int owner = 0, group = 0; owner < documents.owners; owner++) {
         for (int end = groups.start(owner + 1); group < end; group++) {
-          int count = groups.count(group);
-          if (count >= least && count <= greatest && admitted[groups.rank(group)]) {
+          if (admitted[groups.rank(group)]) {
             buckets.add(group, groups.rank(group));
           }
         }
         buckets.endOwner();
       }
-    } else {
-      addWithEmpty(buckets, groups, admitted, documents.owners, size, request);
+      choice.make(buckets, answer, request);
+      return answer;
     }
-    return buckets.answer(
-        plan, plan.node(5), size, rank -> groups.vocabulary.label((int) rank), request);
+    long[] filled = new long[documents.owners];
+    Arrays.setAll(filled, owner -> groups.start(owner + 1) - groups.start(owner));
+    request.exchange.total(
+        new Exchange.Counts(filled),
+        () -> {
+          addWithEmpty(buckets, admitted, filled, size, request);
+          choice.make(buckets, answer, request);
+        });
+    return answer;
   }
 
   /**
    * Empty buckets differ only in their keys, so in any order the chosen ones are among the first
-   * {@code size} of them or the last.
+   * {@code size} of them or the last. Each owner has at most {@code filled} others.
    */
   private static void addWithEmpty(
-      Buckets buckets,
-      Groups groups,
-      boolean[] admitted,
-      int owners,
-      int size,
-      Aggregations request) {
+      Buckets buckets, boolean[] admitted, long[] filled, int size, Aggregations request) {
+    Groups groups = buckets.groups;
+    int owners = filled.length;
     IntArrayList ranks = new IntArrayList();
     for (int rank = 0; rank < admitted.length; rank++) {
       if (admitted[rank]) {
@@ -69,7 +93,7 @@ final class Terms {
     request.buckets.require((long) owners * Math.min(size, ranks.size()));
     for (int owner = 0, group = 0; owner < owners; owner++) {
       int end = groups.start(owner + 1);
-      long reach = (long) size + end - group;
+      long reach = size + filled[owner];
       for (int i = 0; i < ranks.size(); i++) {
         if (i == reach) {
           i = (int) Math.max(i, ranks.size() - reach);
@@ -101,21 +125,22 @@ final class Terms {
       levels.add(Groups.of(Vocabulary.of(source, members), members, request));
     }
     Groups last = levels.getLast();
-    Buckets buckets = new Buckets(last);
+    Buckets buckets =
+        new Buckets(last, group -> labels(levels, (int) group), documents.owners, last.size());
     for (int owner = 0, group = 0; owner < documents.owners; owner++) {
       int end = owner + 1;
       for (Groups level : levels) {
         end = level.start(end);
       }
       for (; group < end; group++) {
-        if (last.count(group) >= plan.integer(3)) {
-          buckets.add(group, group);
-        }
+        buckets.add(group, group);
       }
       buckets.endOwner();
     }
-    return buckets.answer(
-        plan, plan.node(4), plan.integer(2), group -> labels(levels, (int) group), request);
+    Object[] answer = Buckets.newAnswer();
+    new Choice(plan, plan.node(4), plan.integer(2), plan.longValue(3), Long.MAX_VALUE)
+        .make(buckets, answer, request);
+    return answer;
   }
 
   private static Object[] labels(List<Groups> levels, int group) throws IOException {

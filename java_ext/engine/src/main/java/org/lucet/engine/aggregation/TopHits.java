@@ -34,13 +34,11 @@ final class TopHits {
   static Object[] answer(Node plan, Documents documents, Query scoring, Aggregations request)
       throws IOException {
     Node listing = plan.node(1);
-    int[] counts = documents.counts();
-    request.hits.spend(
-        Arrays.stream(counts)
-            .mapToLong(count -> Math.clamp(count - listing.integer(0), 0, listing.integer(1)))
-            .sum());
+    long[] counts = documents.counts();
+    long own = listed(counts, listing);
+    request.hits.spend(own);
     int[][] members = new int[counts.length][];
-    Arrays.setAll(members, owner -> new int[counts[owner]]);
+    Arrays.setAll(members, owner -> new int[(int) counts[owner]]);
     int[] filled = new int[counts.length];
     documents.read(
         leaf ->
@@ -55,17 +53,23 @@ final class TopHits {
       scores = plan.bool(3) ? new ToChildBlockJoinQuery(scoring, new Level(null)) : scoring;
     }
     scores = request.searcher.rewrite(scores);
-    List<Object> listings = new ArrayList<>();
+    List<Query> queries = new ArrayList<>();
     for (int[] docs : members) {
-      documents.searcher.deadline().check();
-      Query query =
+      queries.add(
           new BooleanQuery.Builder()
               .add(scores, Occur.SHOULD)
               .add(new Members(docs), Occur.FILTER)
-              .build();
-      listings.addAll(Listing.runAll(listing, List.of(query), request.searcher));
+              .build());
     }
-    return new Object[] {counts, listings};
+    request.exchange.totalLast(
+        new Exchange.Counts(counts), () -> request.hits.spend(listed(counts, listing) - own));
+    return new Object[] {counts, Listing.runAll(listing, queries, request.searcher)};
+  }
+
+  private static long listed(long[] counts, Node listing) {
+    return Arrays.stream(counts)
+        .map(count -> Math.clamp(count - listing.integer(0), 0, listing.integer(1)))
+        .sum();
   }
 
   /** Matches the documents of a sorted array of index-wide numbers. */

@@ -40,9 +40,9 @@ final class Values {
   }
 
   /** Keeps one of each row's equal values, which are adjacent. */
-  void dropRepeats() {
+  Values withoutRepeats() {
     if (aligned >= size) {
-      return;
+      return this;
     }
     int count = size;
     size = 1;
@@ -51,19 +51,20 @@ final class Values {
         add(rows[i], longs[i]);
       }
     }
+    return this;
   }
 
   /** Gives {@code value} to each of the first {@code count} rows that has none. */
-  void fill(int count, long value) {
+  Values filled(int count, long value) {
     if (size == count && aligned >= size) {
-      return;
+      return this;
     }
     int present = 0;
     for (int i = 0; i < size; i++) {
       present += i == 0 || rows[i] != rows[i - 1] ? 1 : 0;
     }
     if (present == count) {
-      return;
+      return this;
     }
     int from = size - 1;
     size += count - present;
@@ -79,6 +80,7 @@ final class Values {
         rows[to--] = row;
       }
     }
+    return this;
   }
 
   private void reserve(int count) {

@@ -10,7 +10,7 @@ import org.lucet.engine.wire.Node;
  */
 interface Vocabulary extends Column.Source {
   /** For each rank, the rows that have its key. */
-  int[] counts();
+  long[] counts();
 
   /** The key as Python is told it. */
   Object label(int rank) throws IOException;

@@ -5,7 +5,6 @@ import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
 import org.apache.lucene.search.Query;
 import org.lucet.engine.aggregation.Aggregations;
-import org.lucet.engine.control.Failure;
 import org.lucet.engine.query.Searcher;
 import org.lucet.engine.wire.Node;
 
@@ -27,16 +26,13 @@ public final class Search {
     if (extras == null) {
       return new Object[] {Listing.run(plan.node(1), query, searcher), null};
     }
-    if (extras.has(2) && searcher.shards().several()) {
-      throw new Failure(Failure.Kind.QUERY, "aggs: not supported across shards");
-    }
     Query postFilter = extras.has(1) ? searcher.build(extras.node(1)) : null;
     Query matched = extras.has(3) ? searcher.build(extras.node(3)) : query;
     Object[] listing = Listing.run(plan.node(1), filtered(query, postFilter), searcher);
     Aggregations.Result aggregated =
         extras.has(2) ? Aggregations.run(extras.node(2), matched, query, searcher) : null;
     if (aggregated != null && postFilter == null) {
-      listing[Listing.TOTAL] = aggregated.total();
+      Listing.putTotal(listing, aggregated.total(), searcher);
     } else if (aggregated != null || extras.bool(0)) {
       Listing.putTotal(listing, searcher.count(filtered(matched, postFilter)), searcher);
     }
