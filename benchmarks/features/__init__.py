@@ -1,0 +1,1 @@
+"""The inputs and cases of the `features` suite."""
