@@ -32,7 +32,8 @@ def sound(tmp_path_factory):
     with lucet.create(folder, schema) as index:
         index.add(rows[:140])
         index.add(rows[140:280])
-        index.optimize()
+    merge_into_separate_files(folder)
+    with lucet.open(folder) as index:
         index.add(rows[270:])
     assert {".liv", ".cfs", ".tim", ".vec"} <= {path.suffix for path in index_files(folder)}
     return folder

@@ -29,7 +29,7 @@ final class IndexDirectory extends FilterDirectory {
   private volatile String published;
 
   IndexDirectory(OwnFiles files, Merges merges) {
-    super(files);
+    super(new Staging(new GroupedSync(files)));
     this.files = files;
     this.merges = merges;
   }
@@ -52,7 +52,7 @@ final class IndexDirectory extends FilterDirectory {
     abandoned = true;
   }
 
-  private void refuseIfAbandoned() {
+  void refuseIfAbandoned() {
     if (abandoned) {
       throw new AlreadyClosedException("the write was rolled back");
     }

@@ -16,6 +16,9 @@ import org.lucet.engine.wire.Node;
 
 /** The few things about a schema that Lucene needs outside any one plan or batch. Thread-safe. */
 public final class Layout {
+  /** Copying a larger segment into one file costs more than syncing its several files does. */
+  public static final int MAX_COMPOUND_MB = 32;
+
   private static final double MAX_BUFFER_MB = 512;
 
   private final Map<String, Node> graphs = new ConcurrentHashMap<>();

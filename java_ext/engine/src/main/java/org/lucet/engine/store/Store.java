@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.lucene.index.DirectoryReader;
 import org.apache.lucene.index.IndexWriterConfig.OpenMode;
@@ -26,7 +27,10 @@ public final class Store {
   private final Layout layout = new Layout();
   private final Writer writer;
   private final Map<Long, Closeable> held = new ConcurrentHashMap<>();
-  private final AtomicLong lastToken = new AtomicLong();
+
+  // Random, so that a token from before a shard's restart names nothing.
+  private final AtomicLong lastToken =
+      new AtomicLong(ThreadLocalRandom.current().nextLong(1L << 62));
   private volatile ViewCache views = new ViewCache(VIEW_CACHE_BYTES);
   private volatile Commits commits;
 

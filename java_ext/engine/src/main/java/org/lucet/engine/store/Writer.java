@@ -51,6 +51,8 @@ public final class Writer {
     this.layout = layout;
     this.onCommit = onCommit;
     this.budget = new MergeBudget(folder::usableBytes);
+    budget.setNoCFSRatio(1);
+    budget.setMaxCFSSegmentSizeMB(Layout.MAX_COMPOUND_MB);
   }
 
   /** Takes the write lock, waiting up to {@code nanos} for another writer to give it up. */

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.lucene.document.Document;
 import org.apache.lucene.index.IndexWriter;
 import org.apache.lucene.index.NoMergePolicy;
@@ -17,7 +18,7 @@ import org.lucet.engine.control.Failure;
 import org.lucet.engine.ingest.Transaction;
 
 public class MergesTest extends StoreTestCase {
-  private void assertFailsNoWrite(String step) throws IOException {
+  private void assertFailsNoWrite(String step, int perSegment) throws IOException {
     AtomicInteger strikes = new AtomicInteger();
     fault =
         stack ->
@@ -29,13 +30,14 @@ public class MergesTest extends StoreTestCase {
     write(
         transaction -> {
           for (int i = 0; i < 14; i++) {
-            add(transaction, List.of("doc" + i));
+            String prefix = "doc".repeat(10_000) + i + "-";
+            add(transaction, IntStream.range(0, perSegment).mapToObj(n -> prefix + n).toList());
             transaction.read(null, deadline()).close();
           }
         });
     assertTrue(strikes.get() > 0);
     assertNull(first.lucene().getTragicException());
-    assertEquals(14, committed(disk).size());
+    assertEquals(14 * perSegment, committed(disk).size());
 
     Exception error = expectThrows(Exception.class, () -> write(t -> t.optimize(deadline())));
     assertEquals(Failure.Kind.STORAGE, Failure.of(error, Failure.Kind.QUERY).kind());
@@ -45,11 +47,15 @@ public class MergesTest extends StoreTestCase {
   }
 
   public void testMergeThatCannotWriteFailsOnlyOptimize() throws IOException {
-    assertFailsNoWrite("mergeTerms");
+    assertFailsNoWrite("mergeTerms", 8); // A smaller merge makes its parts in memory.
+  }
+
+  public void testMergeThatCannotWriteItsCompoundFileFailsOnlyOptimize() throws IOException {
+    assertFailsNoWrite("createCompoundFile", 1);
   }
 
   public void testMergeThatCannotWriteItsInfoFailsOnlyOptimize() throws IOException {
-    assertFailsNoWrite("writeSegmentInfo");
+    assertFailsNoWrite("writeSegmentInfo", 1);
   }
 
   private Session session() throws IOException {
