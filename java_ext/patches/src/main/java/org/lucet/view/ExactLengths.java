@@ -2,6 +2,7 @@ package org.lucet.view;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.function.IntSupplier;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.TokenFilter;
 import org.apache.lucene.analysis.TokenStream;
@@ -57,6 +58,27 @@ public final class ExactLengths {
     }
   }
 
+  /**
+   * The remainder alone, for a caller that counts a field's tokens itself and stacks none. Add it
+   * after the field's values.
+   *
+   * @param name the text field's name
+   * @param tokens how many tokens the field has. It is asked after the writer has consumed them
+   * @return the field to add
+   */
+  public static IndexableField remainder(String name, IntSupplier tokens) {
+    return new Field(remainderField(name), NumericDocValuesField.TYPE) {
+      @Override
+      public Number numericValue() {
+        return lostByNorm(tokens.getAsInt(), 0);
+      }
+    };
+  }
+
+  private static long lostByNorm(int tokens, int stacked) {
+    return tokens - SmallFloat.byte4ToInt(SmallFloat.intToByte4(tokens - stacked));
+  }
+
   static String remainderField(String field) {
     return FIELD_PREFIX.concat(field);
   }
@@ -77,7 +99,7 @@ public final class ExactLengths {
 
     @Override
     public Number numericValue() {
-      return (long) (tokens - SmallFloat.byte4ToInt(SmallFloat.intToByte4(tokens - stacked)));
+      return lostByNorm(tokens, stacked);
     }
   }
 

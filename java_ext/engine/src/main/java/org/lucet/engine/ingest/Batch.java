@@ -8,6 +8,7 @@ import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.control.Failure;
+import org.lucet.engine.invert.Inverter;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.store.Sources;
 import org.lucet.engine.wire.Node;
@@ -16,7 +17,7 @@ import org.lucet.engine.wire.Node;
 public final class Batch {
   private final List<BytesRef> ids;
   private final Node sources;
-  private final Table table;
+  private final Node columns;
   private final int bytes;
 
   /** Takes {@code [ids, sources, table]}, and its size on the wire. */
@@ -24,7 +25,7 @@ public final class Batch {
     this.bytes = bytes;
     ids = batch.terms(0);
     sources = batch.node(1);
-    table = new Table(batch.node(2));
+    columns = batch.node(2);
   }
 
   List<BytesRef> ids() {
@@ -35,14 +36,18 @@ public final class Batch {
     return bytes;
   }
 
-  /** Writes one row, in place of any document with its id. */
-  void write(int row, IndexWriter writer) throws IOException {
+  Table table(Inverter inverter) {
+    return new Table(columns, inverter);
+  }
+
+  /** Writes one row of the table, in place of any document with its id, unless that is new. */
+  void write(Table table, int row, boolean isNew, IndexWriter writer) throws IOException {
     BytesRef id = ids.get(row);
     try {
       List<List<IndexableField>> block = new ArrayList<>(1);
       List<IndexableField> document = table.addTo(block, row, id);
       Sources.addTo(document, sources.term(row));
-      writer.updateDocuments(new Term(Reserved.ID, id), block);
+      writer.updateDocuments(isNew ? null : new Term(Reserved.ID, id), block);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Kind.DOCUMENT, "document \"" + id.utf8ToString() + "\": " + e.getMessage(), e);

@@ -14,12 +14,11 @@ import org.apache.lucene.document.LateInteractionField;
 import org.apache.lucene.document.LongField;
 import org.apache.lucene.document.SortedNumericDocValuesField;
 import org.apache.lucene.document.StringField;
-import org.apache.lucene.document.TextField;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.index.VectorSimilarityFunction;
 import org.lucet.engine.analysis.Analyzers;
+import org.lucet.engine.invert.Inverter;
 import org.lucet.engine.wire.Node;
-import org.lucet.view.ExactLengths;
 
 /** One field's values for the rows of a {@link Table}. Threads may share it. */
 final class Column {
@@ -34,11 +33,17 @@ final class Column {
 
   private final Runs runs;
   private final Values values;
+  private final boolean floatVectors;
 
   /** Takes {@code [the row of each value or null, [kind, field, values, settings...]]}. */
-  Column(Node column, int rows) {
+  Column(Node column, int rows, Inverter inverter) {
     runs = new Runs(column.node(0), rows);
-    values = values(column.node(1));
+    values = values(column.node(1), inverter);
+    floatVectors = column.node(1).kind().equals("floats");
+  }
+
+  boolean hasFloatVectors() {
+    return floatVectors;
   }
 
   void addTo(List<IndexableField> document, int row) {
@@ -49,9 +54,9 @@ final class Column {
     }
   }
 
-  private static Values values(Node data) {
+  private static Values values(Node data, Inverter inverter) {
     if (data.kind().equals("text")) {
-      return text(data.string(1), data.node(2), Analyzers.get(data.node(3)));
+      return text(data.string(1), data.node(2), Analyzers.get(data.node(3)), inverter);
     }
     Value value = value(data);
     return (document, from, to) -> {
@@ -61,11 +66,11 @@ final class Column {
     };
   }
 
-  private static Values text(String field, Node texts, Analyzer analyzer) {
+  private static Values text(String field, Node texts, Analyzer analyzer, Inverter inverter) {
     return (document, from, to) -> {
       String[] strings = new String[to - from];
       Arrays.setAll(strings, i -> texts.string(from + i));
-      ExactLengths.addText(document, field, TextField.TYPE_NOT_STORED, analyzer, strings);
+      inverter.addText(document, field, analyzer, strings);
     };
   }
 

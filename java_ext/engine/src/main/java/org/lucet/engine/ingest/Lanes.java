@@ -1,51 +1,84 @@
 package org.lucet.engine.ingest;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.internal.hppc.IntArrayList;
+import org.apache.lucene.internal.hppc.LongHashSet;
 import org.apache.lucene.store.AlreadyClosedException;
+import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.control.Deadline;
 import org.lucet.engine.control.Workers;
+import org.lucet.engine.invert.Inverter;
+import org.lucet.engine.store.Layout;
 
 /**
- * Indexes batches on several threads while Python prepares the next. An id always takes the same
- * lane, so of two documents with one id the later wins.
+ * Indexes batches on several threads while Python prepares the next. Any free lane takes the next
+ * part of a batch, so one that flushes holds up no other. Of two documents with one id the later
+ * wins: in one batch they share a part, and otherwise the later waits for the other's batch.
  */
 final class Lanes {
   // More lanes make more segments, and Python cannot feed them.
   private static final int LANES = Math.min(Workers.CORES, 8);
   private static final int MIN_PARALLEL_ROWS = 256;
   private static final int MAX_INLINE_BYTES = 1 << 20;
-  private static final CompletableFuture<Void> DONE = CompletableFuture.completedFuture(null);
+  private static final long MAX_QUEUED_BYTES = Runtime.getRuntime().maxMemory() / 64;
+  private static final Hasher64 HASHER = Hashing.komihash5_0();
+
+  /** A batch that may not be in the writer yet. */
+  private record Queued(LongHashSet ids, int bytes, CompletableFuture<Void> written) {}
 
   private final IndexWriter writer;
-  private final CompletableFuture<?>[] lanes = new CompletableFuture<?>[LANES];
-  private CompletableFuture<Void> submitted = DONE;
+  private final Inverter inverter;
+  private final Semaphore free = new Semaphore(LANES, true);
+  private final List<Queued> queue = new ArrayList<>();
+
+  // Every id in the index, or null. A new id needs no delete, which is a fifth of a document's
+  // cost.
+  private SeenIds seen;
+  private int lanes = LANES;
+  private boolean unflushed;
+  private long submittedBytes;
   private volatile boolean cancelled;
 
-  Lanes(IndexWriter writer) {
+  Lanes(IndexWriter writer, Inverter inverter) {
     this.writer = writer;
-    Arrays.fill(lanes, DONE);
+    this.inverter = inverter;
   }
 
-  /** Returns once the batch before this one is indexed, so that at most two are in memory. */
+  /** Returns once there is room for another batch. */
   void submit(Batch batch, Deadline deadline) throws IOException {
+    submittedBytes += batch.bytes();
+    writer.getConfig().setUseCompoundFile(submittedBytes >> 20 < Layout.MAX_COMPOUND_MB * LANES);
+    Table table = batch.table(inverter);
     int rows = batch.ids().size();
-    if (rows < MIN_PARALLEL_ROWS && submitted == DONE && isBrief(batch)) {
+    if (rows < MIN_PARALLEL_ROWS && !unflushed && seen == null && isBrief(batch)) {
       for (int row = 0; row < rows; row++) {
         deadline.check();
-        batch.write(row, writer);
+        batch.write(table, row, false, writer);
       }
       return;
     }
-    for (int i = 0; i < LANES; i++) {
-      int lane = i;
-      lanes[i] = Workers.after(lanes[i], () -> write(batch, lane));
+    if (seen == null && !unflushed && writer.getDocStats().maxDoc == 0) {
+      seen = new SeenIds();
     }
-    CompletableFuture<Void> previous = submitted;
-    submitted = CompletableFuture.allOf(lanes);
-    deadline.await(previous);
+    if (lanes > 1 && table.hasFloatVectors()) {
+      // Each segment has its own graph to search. A flush builds it on all cores.
+      drain(deadline);
+      free.acquireUninterruptibly(LANES - 1);
+      lanes = 1;
+    }
+    unflushed = true;
+    queue.add(start(batch, table));
+    while (isFull(deadline)) {
+      deadline.await(CompletableFuture.anyOf(futures(queue)));
+    }
   }
 
   /** The caller's thread takes no long document and no flush, as Ctrl-C could not end them. */
@@ -54,17 +87,80 @@ final class Lanes {
     return batch.bytes() < MAX_INLINE_BYTES && writer.ramBytesUsed() < bufferBytes / 2;
   }
 
-  private void write(Batch batch, int lane) throws IOException {
-    for (int row = 0; row < batch.ids().size() && !cancelled; row++) {
-      if (Math.floorMod(batch.ids().get(row).hashCode(), LANES) == lane) {
-        batch.write(row, writer);
+  private Queued start(Batch batch, Table table) {
+    int rows = batch.ids().size();
+    LongHashSet ids = new LongHashSet(rows);
+    boolean[] isNew = new boolean[rows];
+    // The second half are the parts that wait.
+    IntArrayList[] parts = new IntArrayList[2 * LANES];
+    Arrays.setAll(parts, part -> new IntArrayList());
+    List<Queued> awaited = new ArrayList<>();
+    for (int row = 0; row < rows; row++) {
+      BytesRef id = batch.ids().get(row);
+      long hash = HASHER.hashBytesToLong(id.bytes, id.offset, id.length);
+      ids.add(hash);
+      isNew[row] = seen != null && seen.add(hash);
+      boolean waits = !isNew[row] && findEarlier(hash, awaited);
+      parts[(int) (hash >>> 48) % lanes + (waits ? LANES : 0)].add(row);
+    }
+    CompletableFuture<Void> earlier = CompletableFuture.allOf(futures(awaited));
+    List<CompletableFuture<Void>> written = new ArrayList<>();
+    for (int i = 0; i < parts.length; i++) {
+      IntArrayList part = parts[i];
+      if (!part.isEmpty()) {
+        var after = i < LANES ? CompletableFuture.allOf() : earlier;
+        written.add(Workers.after(after, () -> write(batch, table, part, isNew)));
       }
     }
+    return new Queued(
+        ids, batch.bytes(), CompletableFuture.allOf(written.toArray(CompletableFuture<?>[]::new)));
+  }
+
+  /** Adds the last queued batch that has an id to {@code found}, if there is one. */
+  private boolean findEarlier(long hash, List<Queued> found) {
+    for (Queued earlier : queue.reversed()) {
+      if (earlier.ids.contains(hash)) {
+        if (found.stream().noneMatch(each -> each == earlier)) {
+          found.add(earlier);
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void write(Batch batch, Table table, IntArrayList rows, boolean[] isNew)
+      throws IOException {
+    free.acquireUninterruptibly();
+    try {
+      for (int i = 0; i < rows.size() && !cancelled; i++) {
+        batch.write(table, rows.get(i), isNew[rows.get(i)], writer);
+      }
+    } finally {
+      free.release();
+    }
+  }
+
+  /** Drops the batches that are done, and throws if one failed. */
+  private boolean isFull(Deadline deadline) {
+    for (Queued batch : List.copyOf(queue)) {
+      if (batch.written.isDone()) {
+        deadline.await(batch.written);
+        queue.removeIf(each -> each == batch);
+      }
+    }
+    long bytes = queue.stream().mapToLong(Queued::bytes).sum();
+    return queue.size() > 2 * LANES || (queue.size() > 1 && bytes > MAX_QUEUED_BYTES);
+  }
+
+  private static CompletableFuture<?>[] futures(List<Queued> batches) {
+    return batches.stream().map(Queued::written).toArray(CompletableFuture<?>[]::new);
   }
 
   /** Waits until every submitted document is in the writer. */
   void drain(Deadline deadline) {
-    deadline.await(submitted);
+    deadline.await(CompletableFuture.allOf(futures(queue)));
+    queue.clear();
     if (cancelled) {
       throw new AlreadyClosedException("the write was rolled back");
     }
@@ -72,12 +168,13 @@ final class Lanes {
 
   /** Writes the lanes' segments side by side; a commit would write them one after another. */
   void flush(Deadline deadline) {
-    if (submitted != DONE) {
+    if (unflushed) {
       drain(deadline);
-      Arrays.setAll(lanes, lane -> Workers.start(writer::flushNextBuffer));
-      submitted = CompletableFuture.allOf(lanes);
+      CompletableFuture<?>[] flushes = new CompletableFuture<?>[LANES];
+      Arrays.setAll(flushes, lane -> Workers.start(writer::flushNextBuffer));
+      deadline.await(CompletableFuture.allOf(flushes));
       drain(deadline);
-      submitted = DONE;
+      unflushed = false;
     }
   }
 

@@ -9,26 +9,35 @@ import org.apache.lucene.document.SortedDocValuesField;
 import org.apache.lucene.document.StringField;
 import org.apache.lucene.index.IndexableField;
 import org.apache.lucene.util.BytesRef;
+import org.lucet.engine.invert.Inverter;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
 
 /** Documents as columns, with a further table for each nested field. Threads may share it. */
 final class Table {
+  private static final int RESERVED_FIELDS = 5;
+
   private record Nested(String path, Runs runs, Table table) {}
 
   private final List<Column> columns = new ArrayList<>();
   private final List<Nested> nested = new ArrayList<>();
 
   /** Takes {@code [row count, columns, [[path, the parent row of each child, table], ...]]}. */
-  Table(Node table) {
+  Table(Node table, Inverter inverter) {
     int rows = table.integer(0);
     for (Node column : table.nodes(1)) {
-      columns.add(new Column(column, rows));
+      columns.add(new Column(column, rows, inverter));
     }
     for (Node child : table.nodes(2)) {
       nested.add(
-          new Nested(child.string(0), new Runs(child.node(1), rows), new Table(child.node(2))));
+          new Nested(
+              child.string(0), new Runs(child.node(1), rows), new Table(child.node(2), inverter)));
     }
+  }
+
+  boolean hasFloatVectors() {
+    return columns.stream().anyMatch(Column::hasFloatVectors)
+        || nested.stream().anyMatch(children -> children.table.hasFloatVectors());
   }
 
   /**
@@ -44,7 +53,7 @@ final class Table {
         fields.add(new NumericDocValuesField(Reserved.NESTED_OFFSET, child - first));
       }
     }
-    List<IndexableField> document = new ArrayList<>();
+    List<IndexableField> document = new ArrayList<>(2 * columns.size() + RESERVED_FIELDS);
     document.add(new StringField(Reserved.ID, id, Field.Store.NO));
     document.add(new SortedDocValuesField(Reserved.ID, id));
     document.add(new BinaryDocValuesField(Reserved.ID_BYTES, id));

@@ -13,6 +13,7 @@ import org.apache.lucene.util.IOUtils;
 import org.lucet.engine.control.Deadline;
 import org.lucet.engine.control.Failure;
 import org.lucet.engine.control.Workers;
+import org.lucet.engine.invert.Inverter;
 
 /**
  * One Lucene writer, from taking the write lock to giving it up. Whatever can take long runs on a
@@ -22,6 +23,7 @@ public final class Session {
   private final MergeBudget budget;
   private final Merges merges;
   private final IndexDirectory files;
+  private final Inverter inverter;
   private final IndexWriter lucene;
   private final Runnable onCommit;
 
@@ -31,6 +33,7 @@ public final class Session {
     this.onCommit = onCommit;
     this.merges = new Merges(budget);
     this.files = new IndexDirectory(directory, merges);
+    this.inverter = new Inverter(config);
     this.lucene = new IndexWriter(files, config.setMergePolicy(budget).setMergeScheduler(merges));
     try {
       if (config.getOpenMode() == OpenMode.APPEND || DirectoryReader.indexExists(files)) {
@@ -46,6 +49,10 @@ public final class Session {
 
   public IndexWriter lucene() {
     return lucene;
+  }
+
+  public Inverter inverter() {
+    return inverter;
   }
 
   /** The catalog of the newest commit; empty before the first. */
