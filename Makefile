@@ -46,6 +46,7 @@ test-python: jars
 
 bench: .venv/.bench jars
 	@$(GRADLE) :patches:benchmarksClasses
+	@$(GRADLE) record
 	$(BIN)/python -m benchmarks $(ARGS)
 
 soak: jars

@@ -34,15 +34,15 @@ def assemble(*, daemon: bool) -> None:
 
 
 def record_classes() -> None:
-    """Lists the classes that a run of the demo loads. Each install archives those for itself."""
+    """Lists the classes that a typical process loads. Each install archives those for itself."""
     target = BUNDLE / "classes.txt"
     target.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         recorded = Path(scratch, target.name)
         option = shlex.quote(f"-XX:DumpLoadedClassList={recorded}")
-        paths = [ROOT / name for name in ("examples/demo.py", "python_api", "bridge")]
+        paths = [ROOT / name for name in ("gradle/rehearsal.py", "python_api", "bridge")]
         environment = os.environ | {"LUCET_JVM_OPTIONS": option}
-        run("The demo's trial run", sys.executable, "-c", _RUN_FROM_SOURCE, *paths, env=environment)
+        run("The trial run", sys.executable, "-c", _RUN_FROM_SOURCE, *paths, env=environment)
         shutil.move(recorded, target)
 
 

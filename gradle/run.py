@@ -1,9 +1,9 @@
-"""The Makefile's way to Gradle: `run.py bundle`, or `run.py <Gradle's own arguments>`."""
+"""The Makefile's way to Gradle: `run.py bundle`, `run.py record`, or `run.py <its arguments>`."""
 
 import os
 import sys
 
-from bundle import assemble
+from bundle import assemble, record_classes
 from toolchain import BuildError, run_gradle
 
 
@@ -12,6 +12,8 @@ def main(arguments: list[str]) -> None:
     try:
         if arguments == ["bundle"]:
             assemble(daemon=daemon)
+        elif arguments == ["record"]:
+            record_classes()
         else:
             run_gradle(*arguments, daemon=daemon)
     except BuildError as error:

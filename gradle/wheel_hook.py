@@ -28,7 +28,7 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]
 
 
 def _record_classes(*, required: bool) -> None:
-    """A checkout whose demo is broken must still install, or nobody could mend it."""
+    """A checkout whose code is broken must still install, or nobody could mend it."""
     try:
         record_classes()
     except BuildError as error:

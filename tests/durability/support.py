@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from textwrap import dedent
 
+import jpype
+
 from lucet_bridge import layout
 from tests.jvm import scripts
 
@@ -75,3 +77,15 @@ def stock_check_index(folder):
     done = subprocess.run([*command, folder, "-level", "3"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "No problems were detected" in done.stdout
+
+
+def merge_into_separate_files(folder):
+    """Leaves one segment that is not compound, as a large one is not."""
+    lucene = jpype.JPackage("org").apache.lucene
+    config = lucene.index.IndexWriterConfig().setParentField("lucet:parent")
+    config.getMergePolicy().setNoCFSRatio(0)
+    with (
+        lucene.store.FSDirectory.open(folder) as directory,
+        lucene.index.IndexWriter(directory, config) as writer,
+    ):
+        writer.forceMerge(1)

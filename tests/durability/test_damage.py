@@ -8,7 +8,7 @@ import pytest
 
 import lucet
 from lucet import catalog
-from tests.durability.support import flip, index_files, run
+from tests.durability.support import flip, index_files, merge_into_separate_files, run
 
 SCALE = int(os.environ.get("LUCET_FUZZ_SCALE", "1"))
 
@@ -144,7 +144,7 @@ def test_a_file_truncated_under_an_open_index_does_not_crash_it(tmp_path):
         with lucet.create(folder) as index:
             for part in (range(700), range(700, 1500)):
                 index.add({"id": i, "text": f"all w{i}", "v": vectors[i]} for i in part)
-            index.optimize()
+        merge_into_separate_files(folder)
         for suffix, request in [
             (".vec", {"vector": vectors[0]}), (".dvd", {"text": "all"}), (".tim", {"text": "w9"})
         ]:
