@@ -40,6 +40,7 @@ class Engine:
         jvm.start()
         import jpype
 
+        self._main_thread = threading.main_thread().ident
         self._java_error: type[Exception] = jpype.JException
         self._call: Callable[[bytes, bool], Any] = jpype.JClass("org.lucet.engine.Engine")(
             _signal_handlers()
@@ -54,7 +55,7 @@ class Engine:
         except (UnicodeEncodeError, OverflowError) as error:
             raise bad_input(f"a value cannot be stored or searched: {error}") from None
         try:
-            reply = self._call(message, threading.get_ident() == threading.main_thread().ident)
+            reply = self._call(message, threading.get_ident() == self._main_thread)
         except self._java_error as error:
             raise _translate(error) from None
         try:

@@ -23,6 +23,10 @@ def matching(body: Mapping[str, Any], reading: Reading, path: str) -> Plan:
     return scored(query, request) if "min_score" in request else query
 
 
+def count(reading: Reading, body: Mapping[str, Any]) -> int:
+    return int(reading.call(("count", matching(body, reading, "count"))))
+
+
 def with_ids(ids: list[str], reading: Reading) -> Plan:
     schema = reading.catalog.schema
     return plan.filtered(schema.id.any_of(ids), plan.TOP_LEVEL if schema.has_nested else None)

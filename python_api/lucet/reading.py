@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, TypeVarTuple
 
 from lucet.catalog import Catalog
 from lucet.errors import QueryError, StorageError
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lucet.lens import Lens
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 _LATEST = 0
 _TRANSACTION = -1
@@ -74,7 +75,13 @@ class Reading:
             self.store.release(self.source)
 
 
-def read(store: Store, lens: "Lens", held: Held | None, action: Callable[[Reading], T]) -> T:
+def read(
+    store: Store,
+    lens: "Lens",
+    held: Held | None,
+    action: Callable[[Reading, *Arguments], T],
+    *arguments: *Arguments,
+) -> T:
     """Runs `action`, and again if a commit changed the catalog that it planned for."""
     while True:
         if held is not None:
@@ -86,7 +93,7 @@ def read(store: Store, lens: "Lens", held: Held | None, action: Callable[[Readin
         reading = None
         try:
             reading = Reading(store, source, catalog, lens.resolve(catalog))
-            return action(reading)
+            return action(reading, *arguments)
         except StaleCatalog:
             store.reload()
         except QueryError:

@@ -54,6 +54,10 @@ def mapping(body: object, path: str, error: type[LucetError] = QueryError) -> di
 
 
 def only_entry(body: object, path: str, what: str) -> tuple[str, Any]:
+    if type(body) is dict and len(body) == 1:
+        [entry] = body.items()
+        if type(entry[0]) is str:
+            return entry
     entries = mapping(body, path)
     if len(entries) != 1:
         found = ", ".join(f'"{key}"' for key in entries) or "none"

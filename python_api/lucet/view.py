@@ -11,9 +11,9 @@ from lucet.catalog import Catalog
 from lucet.errors import DocumentError, DocumentNotFoundError, QueryError
 from lucet.ingest.adding import Adding
 from lucet.lens import Condition, Lens, condition
-from lucet.reading import Held, Reading, read
+from lucet.reading import Arguments, Held, Reading, read
 from lucet.results import Results
-from lucet.search.request import Search, SearchBody
+from lucet.search.request import SearchBody, search_many, search_one
 from lucet.store import Store, Transaction
 from lucet.suggest import complete, suggest
 from lucet.validation import Count, mapping, parse, show
@@ -35,8 +35,8 @@ class View:
         self._lens = lens
         self._held = held
 
-    def _read(self, action: Callable[[Reading], T]) -> T:
-        return read(self._store, self._lens, self._held, action)
+    def _read(self, action: Callable[[Reading, *Arguments], T], *arguments: *Arguments) -> T:
+        return read(self._store, self._lens, self._held, action, *arguments)
 
     def search(
         self,
@@ -55,14 +55,11 @@ class View:
         `where` and `filter` restrict the hits and leave their scores alone.
         """
         request: dict[str, Any] = body  # type: ignore[assignment]
-        request.update(text=text, fields=fields, vector=vector, k=k, where=where, filter=filter)
-
-        def run(reading: Reading) -> Results:
-            search = Search(request, reading)
-            ranked, [answer] = reading.call(("search", (search.plan,)))
-            return search.results(answer, ranked)
-
-        return read(self._store, self._lens, self._held, run)
+        if text is not None:
+            request["text"] = text
+        if not (fields is None and vector is None and k is None and where is filter is None):
+            request.update(fields=fields, vector=vector, k=k, where=where, filter=filter)
+        return read(self._store, self._lens, self._held, search_one, request)
 
     def search_many(self, requests: Iterable[str | Mapping[str, Any]]) -> list[Results]:
         """Runs searches on one snapshot and all cores. Each is a text, or `search`'s arguments."""
@@ -72,22 +69,13 @@ class View:
             {"text": each} if isinstance(each, str) else mapping(each, f"requests[{i}]")
             for i, each in enumerate(requests)
         ]
-
-        def run(reading: Reading) -> list[Results]:
-            searches: list[Search] = []
-            try:
-                searches.extend(Search(body, reading) for body in bodies)
-            except QueryError as error:
-                raise QueryError(f"requests[{len(searches)}]: {error}") from None
-            ranked, answers = reading.call(("search", [search.plan for search in searches]))
-            return [s.results(answer, ranked) for s, answer in zip(searches, answers, strict=True)]
-
-        return self._read(run)
+        return self._read(search_many, bodies)
 
     def count(self, text: str | None = None, **matching: Any) -> int:
         """The exact number of matches. Takes what `search` does to say what matches."""
-        body = {"text": text, **matching}
-        return self._read(lambda r: int(r.call(("count", documents.matching(body, r, "count")))))
+        if text is not None:
+            matching["text"] = text
+        return read(self._store, self._lens, self._held, documents.count, matching)
 
     def __len__(self) -> int:
         return self.count()

@@ -98,7 +98,7 @@ def search(
 
 
 def _request(body: str | None, **given: Any) -> dict[str, Any]:
-    request = options_given(json_object(body, "--body") or {}, SEARCH_OPTIONS, "--body")
+    request = dict(options_given(json_object(body, "--body") or {}, SEARCH_OPTIONS, "--body"))
     for name, value in given.items():
         if value is not None and request.setdefault(name, value) is not value:
             raise QueryError(f'"{name}" is given both in --body and as an option')

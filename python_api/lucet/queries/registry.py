@@ -14,7 +14,6 @@ from lucet.validation import (
     BadValue,
     Options,
     Weight,
-    listed,
     mapping,
     only_entry,
     parse,
@@ -125,7 +124,8 @@ def compile_with(compiler: Compiler, body: object, scope: Scope, path: str) -> P
         raise QueryError(f"{path}: {error}") from None
     finally:
         scope.depth -= 1
-    compiled = plan.boosted(compiled, common.boost)
+    if common.boost != 1:
+        compiled = plan.boosted(compiled, common.boost)
     if common.name is not None:
         scope.named[common.name] = compiled
     return compiled
@@ -133,6 +133,8 @@ def compile_with(compiler: Compiler, body: object, scope: Scope, path: str) -> P
 
 def compile_each(bodies: object, scope: Scope, path: str) -> list[Plan]:
     """One query, or a list of them."""
-    if not isinstance(bodies, list | tuple):
-        return [compile_query(body, scope, path) for body in listed(bodies)]
+    if bodies is None:
+        return []
+    if not isinstance(bodies, (list, tuple)):
+        return [compile_query(bodies, scope, path)]
     return [compile_query(body, scope, f"{path}[{i}]") for i, body in enumerate(bodies)]

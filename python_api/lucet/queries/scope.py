@@ -77,7 +77,7 @@ class Scope:
             return plan.filtered(query, plan.all_of([below(self.restriction), level]))
         if self.schema.has_nested:
             return plan.filtered(query, plan.all_of([self.restriction, plan.TOP_LEVEL]))
-        return plan.filtered(query, self.restriction)
+        return query if self.restriction is None else plan.filtered(query, self.restriction)
 
     def count_clauses(self, count: int, path: str) -> None:
         self.clauses += count

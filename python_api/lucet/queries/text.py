@@ -1,6 +1,7 @@
 """Queries on one field's analysed text."""
 
 import math
+import operator
 from typing import Any, Literal
 
 from lucet import analysis, plan
@@ -40,6 +41,10 @@ class Match(Analysed, kw_only=True):
     max_expansions: Positive = patterns.DEFAULT_EXPANSIONS
     fuzzy_transpositions: bool = True
     fuzzy_rewrite: str | None = None
+
+
+_fuzzy_options = operator.attrgetter(*FUZZY_OPTIONS)
+_FUZZY_DEFAULTS = _fuzzy_options(Match(query=None))
 
 
 class Phrase(Analysed, kw_only=True):
@@ -104,14 +109,8 @@ def phrase(
 
 
 def _edits(options: Match, scope: Scope, path: str) -> Plan | None:
-    fuzzy = (
-        options.prefix_length,
-        options.max_expansions,
-        options.fuzzy_transpositions,
-        options.fuzzy_rewrite,
-    )
     if options.fuzziness is None:
-        if fuzzy != (0, patterns.DEFAULT_EXPANSIONS, True, None):
+        if _fuzzy_options(options) != _FUZZY_DEFAULTS:
             refuse_changed(options, FUZZY_OPTIONS, "without fuzziness")
         return None
     given = patterns.Fuzzy(
@@ -148,9 +147,10 @@ def is_analysed(field: Field, options: Analysed, *, expands: bool) -> bool:
 
 def analysed(field: Field, options: Analysed, path: str) -> Plan:
     """(analyzer, text, whether a text without terms matches everything)"""
+    text = options.query
     return (
         analyzer_for(field, options.analyzer, path),
-        None if options.query is PARSED else as_text(options.query),
+        text if type(text) is str else None if text is PARSED else as_text(text),
         options.zero_terms_query in ("all", "ALL"),
     )
 

@@ -1,7 +1,7 @@
 """One page of hits: what to ask Java for, and how its columns become `Hit`s."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from lucet import limits
@@ -10,17 +10,20 @@ from lucet.fields.base import Field
 from lucet.highlight import request as highlighting
 from lucet.highlight.query import highlighted_queries
 from lucet.plan import Plan
+from lucet.queries.remembering import remembered
 from lucet.queries.scope import InnerHits, Scope, reporting
 from lucet.results import Hit, Results
 from lucet.search.explanation import explanation
 from lucet.search.nested_hits import NestedHit, NestedShape, put_offsets
 from lucet.search.order import ORDER_OPTIONS, PLAIN_ORDER, compile_order
 from lucet.search.places import levels
-from lucet.search.source import SourceShape, source_shape
+from lucet.search.source import source_shape
 from lucet.validation import Count, Options, listed, mapping, parse, unsupported, within
 
 LISTING_OPTIONS = ORDER_OPTIONS | {"size", "from_", "source", "explain", "highlight"}
 _INNER_OPTIONS = LISTING_OPTIONS - {"search_after", "rescore"}
+_REMEMBERED = ("size", "from_", "source", "sort", "track_scores")
+_FORGOTTEN = LISTING_OPTIONS.difference(_REMEMBERED)
 _SPELLINGS = {"from": "from_", "_source": "source", "aggregations": "aggs"}
 
 Detail = tuple[Plan, Callable[[Hit, Any], None]]
@@ -33,10 +36,13 @@ class Collapse(Options, kw_only=True):
     max_concurrent_group_searches: int | None = None
 
 
-def options_given(body: Mapping[str, Any], valid: frozenset[str], path: str) -> dict[str, Any]:
+def options_given(body: Mapping[str, Any], valid: frozenset[str], path: str) -> Mapping[str, Any]:
     """`body` without its None values, and with Elasticsearch's JSON names as Python spells them."""
-    if body.keys() <= valid:
-        return {name: value for name, value in body.items() if value is not None}
+    for name, value in body.items():
+        if value is None or name not in valid:
+            break
+    else:
+        return body
     given = {}
     for name, value in body.items():
         known = _SPELLINGS.get(name, name)
@@ -94,9 +100,19 @@ class Listing:
         if asked is not None or scope.nested is None:
             for each in (asked or scope).inner_hits:
                 self._nested_inner_hits(each, scope)
+        self._own_shape = shape = self.shape
+        if shape and self._levels:
+            self._own_shape = shape = NestedShape(shape, self._levels)
+        columns = [*(shape.columns if shape else ()), *(column for column, _ in self.details)]
+        self.plan: Plan = (self.start, self.size, self.order.plan, columns)
 
-    def _own_shape(self) -> SourceShape | None:
-        return NestedShape(self.shape, self._levels) if self._levels and self.shape else self.shape
+    @staticmethod
+    def of(request: Mapping[str, Any], scope: Scope) -> "Listing":
+        """A search's own listing, which other searches may share."""
+        if scope.named or scope.inner_hits or not _FORGOTTEN.isdisjoint(request):
+            return Listing(request, scope)
+        values = [*map(request.get, _REMEMBERED)]
+        return remembered(_plain_listing, values, scope.schema) or Listing(request, scope)
 
     def _nested_inner_hits(self, asked: InnerHits, scope: Scope) -> None:
         path = f"inner_hits.{asked.name}"
@@ -122,14 +138,6 @@ class Listing:
         """The listing that `inner_hits` or `top_hits` describes."""
         return cls(options_given(mapping(body, path), _INNER_OPTIONS, path), scope, path)
 
-    @property
-    def plan(self) -> Plan:
-        shape = self._own_shape()
-        columns: Sequence[Plan] = () if shape is None else shape.columns
-        if self.details:
-            columns = [*columns, *(column for column, _ in self.details)]
-        return (self.start, self.size, self.order.plan, columns)
-
     def _collapse(self, body: object, scope: Scope) -> Field:
         options = parse(Collapse, body, "collapse")
         with reporting("collapse.field"):
@@ -149,18 +157,21 @@ class Listing:
 
     def hits(self, answer: list[Any]) -> list[Hit]:
         ids, raw_scores, sort_values, columns, _ = answer
-        scores = [None if math.isnan(s) else s for s in memoryview(raw_scores).cast("f")]
-        shape = self._own_shape()
-        used = 0 if shape is None else len(shape.columns)
-        if shape is None:
-            sources: Any = ({} for _ in ids)
-        else:
-            sources = shape.build_all(columns[:used])
+        scores: list[Any] = memoryview(raw_scores).cast("f").tolist()
+        if scores and math.isnan(scores[0]):  # All hits are scored, or none.
+            scores = [None] * len(ids)
+        shape = self._own_shape
+        sources = [{} for _ in ids] if shape is None else shape.build_all(columns)
         hits = list(map(NestedHit if self._levels else Hit, ids, scores, sources))
-        self._place(hits, sort_values)
-        for (_, put), values in zip(self.details, columns[used:], strict=True):
-            for hit, value in zip(hits, values, strict=True):
-                put(hit, value)
+        if self.order is PLAIN_ORDER:
+            for hit in hits:
+                hit.cursor = [hit.score, hit.id]
+        else:
+            self._place(hits, sort_values)
+        if self.details:
+            for (_, put), values in zip(self.details, columns[-len(self.details) :], strict=True):
+                for hit, value in zip(hits, values, strict=True):
+                    put(hit, value)
         return hits
 
     def _place(self, hits: list[Hit], sort_values: list[list[Any]] | None) -> None:
@@ -174,6 +185,11 @@ class Listing:
         if self.order.by_rank:
             for rank, hit in enumerate(hits, self.start + 1):
                 hit.cursor = [{"rank": rank}]
+
+
+def _plain_listing(values: list[Any], scope: Scope) -> Listing:
+    request = dict(zip(_REMEMBERED, values, strict=True))
+    return Listing(options_given(request, LISTING_OPTIONS, "search"), scope)
 
 
 def _count(request: Mapping[str, Any], name: str, default: int) -> int:

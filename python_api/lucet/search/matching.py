@@ -15,6 +15,7 @@ from lucet.queries.where import compile_where
 from lucet.validation import Finite, Positive, listed, mapping, parse, show
 
 MATCHING_OPTIONS = frozenset({"text", "fields", "vector", "k", "where", "filter", "query", "knn"})
+_BEYOND_ONE_LEG = MATCHING_OPTIONS - {"text", "query"}
 _RIVALS = (("text", "query"), ("vector", "knn"))
 _COMPANIONS = (("fields", "text"), ("k", "vector"))
 
@@ -29,6 +30,12 @@ def restrict(request: Mapping[str, Any], scope: Scope) -> None:
 
 def compile_matching(request: Mapping[str, Any], scope: Scope) -> Plan:
     """The union of the lexical leg and each vector leg, scoring their sum."""
+    if (
+        _BEYOND_ONE_LEG.isdisjoint(request)
+        and ("text" in request) != ("query" in request)
+        and not scope.schema.embedded_fields
+    ):
+        return _lexical(request, scope)
     for short, full in _RIVALS:
         if short in request and full in request:
             raise QueryError(f"{short}: give either {short} or {full}; it is short for that")
@@ -39,11 +46,7 @@ def compile_matching(request: Mapping[str, Any], scope: Scope) -> Plan:
     restrict(request, scope)
     if embedded or ("text" in request and "vector" in request):
         return _balanced(request, embedded, scope)
-    legs = []
-    if "text" in request:
-        legs.append(scope.within_restriction(compile_text(request, scope)))
-    elif "query" in request:
-        legs.append(scope.within_restriction(compile_query(request["query"], scope, "query")))
+    legs = [_lexical(request, scope)] if "text" in request or "query" in request else []
     if "vector" in request:
         field = _only_vector_field(scope)
         legs.append(_nearest(field, request["vector"], request, scope.restriction))
@@ -53,6 +56,12 @@ def compile_matching(request: Mapping[str, Any], scope: Scope) -> Plan:
             path = f"knn[{i}]" if len(clauses) > 1 else "knn"
             legs.append(compile_with(QUERY_TYPES["knn"], clause, scope, path))
     return plan.any_of(legs) if legs else scope.within_restriction(plan.ALL)
+
+
+def _lexical(request: Mapping[str, Any], scope: Scope) -> Plan:
+    if "text" in request:
+        return scope.within_restriction(compile_text(request, scope))
+    return scope.within_restriction(compile_query(request["query"], scope, "query"))
 
 
 def scored(query: Plan, request: Mapping[str, Any]) -> Plan:

@@ -70,7 +70,7 @@ class Search:
             matches = None
         self._aggregations: Aggregations | None = None
         extras = None if _EXTRAS.isdisjoint(request) else self._extras(request, matches, scope)
-        self._listing = listing = Listing(request, scope)
+        self._listing = listing = Listing.of(request, scope)
         check_page_within_default_k(request, listing.start + listing.size, scope)
         timeout = _nanos(request["timeout"]) if "timeout" in request else None
         self.plan: Plan = (query, listing.plan, timeout, extras)
@@ -93,6 +93,22 @@ class Search:
         if type(count) is not bool:
             count = parse(bool | int, count, "track_total_hits")  # type: ignore[arg-type]
         return (count > 0, post_filter, aggregations, matches)
+
+
+def search_one(reading: Reading, body: Mapping[str, Any]) -> Results:
+    search = Search(body, reading)
+    ranked, [answer] = reading.call(("search", (search.plan,)))
+    return search.results(answer, ranked)
+
+
+def search_many(reading: Reading, bodies: list[dict[str, Any]]) -> list[Results]:
+    searches: list[Search] = []
+    try:
+        searches.extend(Search(body, reading) for body in bodies)
+    except QueryError as error:
+        raise QueryError(f"requests[{len(searches)}]: {error}") from None
+    ranked, answers = reading.call(("search", [search.plan for search in searches]))
+    return [s.results(answer, ranked) for s, answer in zip(searches, answers, strict=True)]
 
 
 def _retrieve(request: Mapping[str, Any], scope: Scope) -> tuple[Plan, Plan]:

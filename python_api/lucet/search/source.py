@@ -44,7 +44,10 @@ class SourceShape:
         return document
 
     def build_all(self, columns: list[list[Any]]) -> Iterator[dict[str, Any]]:
-        return map(decode_source if self is _AS_STORED else self.build, *columns)
+        """Its own columns come first."""
+        if self is _AS_STORED:
+            return map(decode_source, columns[0])
+        return map(self.build, *columns[: len(self.columns)])
 
     def _filtered(self, document: dict[str, Any], prefix: str, included: bool) -> dict[str, Any]:
         kept = {}
