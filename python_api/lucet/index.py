@@ -48,6 +48,10 @@ class Index(View):
         with self._writing() as transaction:
             transaction.call(("optimize",))
 
+    def warm(self) -> None:
+        """Builds now what searches would otherwise build as they go. It changes no result."""
+        self._read(lambda reading: reading.call(("warm",)))
+
     def backup(self, path: PathLike) -> None:
         """Copies the newest commit into a new or empty folder, which `lucet.open` then opens.
 

@@ -20,6 +20,7 @@ import org.lucet.engine.suggest.Completion;
 import org.lucet.engine.suggest.Spelling;
 import org.lucet.engine.terms.TermTables;
 import org.lucet.engine.wire.Node;
+import org.lucet.engine.words.Words;
 import org.lucet.view.ViewReader;
 import org.lucet.view.ViewSearcher;
 
@@ -108,6 +109,10 @@ final class Reading {
       case "terms" -> TermTables.terms(operation, searcher);
       case "postings" -> TermTables.postings(operation, searcher);
       case "term_vectors" -> TermTables.termVectors(operation, searcher);
+      case "warm" -> {
+        Words.warm(searcher, deadline);
+        yield null;
+      }
       case "lend" -> lend();
       case "delete" -> delete(matches(operation, searcher), searcher);
       default -> throw new IllegalStateException("unknown read " + operation.kind());

@@ -11,6 +11,7 @@ import org.apache.lucene.index.StoredFields;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.index.TermVectors;
 import org.apache.lucene.index.Terms;
+import org.apache.lucene.index.TermsEnum;
 import org.apache.lucene.search.AcceptDocs;
 import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.DocIdSetIterator;
@@ -112,6 +113,21 @@ public final class ViewReader extends CompositeReader {
    */
   public static LeafReader unwrap(LeafReader leaf) {
     return leaf instanceof ViewLeaf narrowedLeaf ? narrowedLeaf.in : leaf;
+  }
+
+  /**
+   * Gives the visible frequencies of a term that was found in the {@link #unwrap unwrapped} leaf.
+   *
+   * @param leaf any leaf, of a view or not
+   * @param field the term's field
+   * @param term an enum of the unwrapped leaf, standing on the term
+   * @return an enum on the same term, whose frequencies may be 0
+   * @throws IOException if the index cannot be read
+   */
+  public static TermsEnum narrow(LeafReader leaf, String field, TermsEnum term) throws IOException {
+    return leaf instanceof ViewLeaf narrowedLeaf
+        ? new ViewTermsEnum(new ViewTerms(narrowedLeaf, field, narrowedLeaf.in.terms(field)), term)
+        : term;
   }
 
   /**

@@ -21,6 +21,9 @@ import org.apache.lucene.util.IOSupplier;
 public final class Shortcut {
   public static final long MAX_BYTES = Runtime.getRuntime().maxMemory() / 8;
 
+  /** For one owner. Requests can name any number, as each interval of a histogram has its own. */
+  private static final long MAX_NAMES = Math.clamp(MAX_BYTES >> 12, 1 << 10, 1 << 17);
+
   private static final Map<IndexReader.CacheKey, Map<Object, Shortcut>> BY_OWNER =
       new ConcurrentHashMap<>();
 
@@ -37,14 +40,28 @@ public final class Shortcut {
     if (owner == null) {
       return new Shortcut();
     }
-    return BY_OWNER
-        .computeIfAbsent(
+    Map<Object, Shortcut> owned = BY_OWNER.get(owner.getKey());
+    Shortcut known = owned == null ? null : owned.get(name);
+    return known != null ? known : add(owner, name);
+  }
+
+  private static Shortcut add(IndexReader.CacheHelper owner, Object name) {
+    Map<Object, Shortcut> owned =
+        BY_OWNER.computeIfAbsent(
             owner.getKey(),
             key -> {
               owner.addClosedListener(BY_OWNER::remove);
               return new ConcurrentHashMap<>();
-            })
-        .computeIfAbsent(name, key -> new Shortcut());
+            });
+    if (owned.size() >= MAX_NAMES) {
+      forgetHalf(owned);
+    }
+    return owned.computeIfAbsent(name, key -> new Shortcut());
+  }
+
+  private static void forgetHalf(Map<Object, Shortcut> owned) {
+    long[] times = owned.values().stream().mapToLong(each -> each.usedAt).sorted().toArray();
+    owned.values().removeIf(each -> times.length > 0 && each.usedAt <= times[times.length / 2]);
   }
 
   /** Notes work that the shortcut would have saved. */

@@ -14,6 +14,7 @@ import org.apache.lucene.search.ConstantScoreQuery;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreMode;
+import org.apache.lucene.search.TermQuery;
 import org.apache.lucene.search.TermStatistics;
 import org.apache.lucene.search.Weight;
 import org.apache.lucene.search.similarities.Similarity;
@@ -23,6 +24,7 @@ import org.lucet.engine.shard.Shards;
 import org.lucet.engine.shard.Statistics;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
+import org.lucet.engine.words.Words;
 import org.lucet.search.PinnedQuery;
 import org.lucet.search.TopScores;
 import org.lucet.view.ViewReader;
@@ -140,7 +142,19 @@ public final class Searcher extends ViewSearcher {
   }
 
   public <C extends Collector> C collect(Query query, C collector) throws IOException {
-    return search(query, Collecting.with(collector));
+    return !collector.scoreMode().needsScores() && Words.collect(query, collector, this, deadline)
+        ? collector
+        : search(query, Collecting.with(collector));
+  }
+
+  @Override
+  public int count(Query query) throws IOException {
+    int[] count = {0};
+    // The index holds a single term's count.
+    return !(query instanceof TermQuery)
+            && Words.find(query, this, deadline, (leaf, matches) -> count[0] += matches.count())
+        ? count[0]
+        : super.count(query);
   }
 
   /** A collector of the best {@code n}, with ties broken by id. */
@@ -150,7 +164,8 @@ public final class Searcher extends ViewSearcher {
 
   /** This shard's own. */
   public TopScores.Hit[] best(Query query, int n) throws IOException {
-    return collect(query, topScores(n)).hits();
+    TopScores top = topScores(n);
+    return (Words.best(query, n, top, this, deadline) ? top : collect(query, top)).hits();
   }
 
   /** The best {@code n} of all shards' hits, as in {@link Cuts}. Takes this shard's, in order. */

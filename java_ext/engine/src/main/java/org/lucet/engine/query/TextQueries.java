@@ -53,7 +53,7 @@ final class TextQueries {
       throws IOException {
     String field = plan.string(1);
     Node extras = plan.node(7);
-    QueryBuilder builder = new QueryBuilder(analyzer);
+    QueryBuilder builder = new PlainFirstBuilder(analyzer);
     builder.setAutoGenerateMultiTermSynonymsPhraseQuery(extras == null || extras.bool(0));
     Query query = builder.createBooleanQuery(field, text, occur(plan));
     if (extras != null) {
@@ -116,7 +116,7 @@ final class TextQueries {
   private static Query phrase(Node plan, Analyzer analyzer, String text, Searcher searcher)
       throws IOException {
     Query phrase =
-        new QueryBuilder(analyzer).createPhraseQuery(plan.string(1), text, plan.integer(5));
+        new PlainFirstBuilder(analyzer).createPhraseQuery(plan.string(1), text, plan.integer(5));
     return phrase == null || !plan.has(6)
         ? phrase
         : new PhrasePrefix(searcher, plan.integer(5), plan.integer(6)).of(phrase);

@@ -9,6 +9,7 @@ import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
+import org.apache.lucene.search.Sort;
 import org.apache.lucene.search.TopFieldCollector;
 import org.apache.lucene.search.TopFieldCollectorManager;
 import org.apache.lucene.util.BytesRef;
@@ -132,8 +133,15 @@ final class Ranking {
       return Collapsing.leaders(query, order.node(3), keys.sort(), end, searcher);
     }
     FieldDoc after = order.has(1) ? keys.position(order.node(1)) : null;
-    return searcher.search(query, new TopFieldCollectorManager(keys.sort(), end, after, end))
-        .scoreDocs;
+    Sort sort = keys.sort();
+    if (after == null) {
+      TopFieldCollector few =
+          new TopFieldCollectorManager(sort, end, null, Integer.MAX_VALUE).newCollector();
+      if (FirstByNumber.collect(query, sort.getSort()[0], end, few, searcher)) {
+        return few.topDocs().scoreDocs;
+      }
+    }
+    return searcher.search(query, new TopFieldCollectorManager(sort, end, after, end)).scoreDocs;
   }
 
   private static ScoreDoc[] slice(ScoreDoc[] hits, int start, int end) {

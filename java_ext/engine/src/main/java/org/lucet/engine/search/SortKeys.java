@@ -30,7 +30,8 @@ final class SortKeys {
     for (int i = 0; i < keys.size(); i++) {
       fields[i] = field(keys.get(i), after == null ? null : after.get(i), reader);
     }
-    fields[keys.size()] = new SortField(Reserved.ID, SortField.Type.STRING);
+    // Ordinals would compare sooner, but each one that competes takes a microsecond to look up.
+    fields[keys.size()] = new SortField(Reserved.ID_BYTES, SortField.Type.STRING_VAL);
   }
 
   Sort sort() {

@@ -1,0 +1,82 @@
+"""Past some hundreds of matches, searches take shortcuts. None may change an answer."""
+
+import random
+
+import pytest
+
+import lucet
+
+SCHEMA = {"body": "text", "spread": "long", "tied": "long", "rising": "long", "several": "long"}
+WORDS = {"most": 0.8, "some": 0.1, "few": 0.01}
+
+
+def document(n, rng):
+    words = [word for word, share in WORDS.items() if rng.random() < share]
+    made = {
+        "id": f"{rng.getrandbits(40):x}",
+        "body": " ".join([*words, "early" if n < 2000 else "late"] * rng.randint(1, 3)),
+        "tied": rng.randrange(5),
+        "rising": n,
+        "several": [rng.randrange(10**6) for _ in range(rng.randrange(4))],
+    }
+    return made if rng.random() < 0.1 else {**made, "spread": rng.randrange(-(10**6), 10**6)}
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    rng = random.Random(7)
+    documents = [document(n, rng) for n in range(30_000)]
+    with lucet.create(schema=SCHEMA) as index:
+        index.add(documents[:24_000])
+        index.add(documents[24_000:])
+        index.delete([each["id"] for each in documents[::7]])
+        yield index, [each for n, each in enumerate(documents) if n % 7]
+
+
+@pytest.mark.parametrize("field", ["spread", "tied", "rising", "several"])
+@pytest.mark.parametrize("order", ["asc", "desc"])
+@pytest.mark.parametrize("missing", ["_last", "_first"])
+@pytest.mark.parametrize("mode", ["min", "max"])
+def test_a_sort_by_a_number_equals_pythons(corpus, field, order, missing, mode):
+    index, documents = corpus
+
+    def place(each):
+        values = each.get(field, [])
+        values = values if isinstance(values, list) else [values]
+        if not values:
+            return (missing == "_last", 0, each["id"])
+        value = min(values) if mode == "min" else max(values)
+        return (0.5, -value if order == "desc" else value, each["id"])
+
+    sort = {field: {"order": order, "missing": missing, "mode": mode}}
+    ordered = sorted(documents, key=place)
+    for text in ("most", "some few", "few", "early"):
+        words = set(text.split())
+        expected = [each["id"] for each in ordered if words.intersection(each["body"].split())]
+        for size in (1, 10, 400):
+            assert index.search(text, sort=sort, size=size).ids == expected[:size]
+
+
+def test_warming_and_repeating_change_no_hit_score_or_count(corpus):
+    index, documents = corpus
+    for text in ("most", "most some", "few late most"):
+        # A cursor before every hit makes Lucene's own scorers run.
+        lucenes = index.search(text, search_after=[1e9], size=50)
+        count = sum(bool(set(text.split()) & set(each["body"].split())) for each in documents)
+        for _ in range(3):
+            ours = index.search(text, size=50)
+            assert (ours.ids, list(ours.scores)) == (lucenes.ids, list(lucenes.scores))
+            assert index.count(text) == count
+            index.warm()
+
+
+def test_searches_with_the_same_options_share_nothing_that_a_caller_can_change(corpus):
+    index, _ = corpus
+    sort = {"rising": "desc"}
+    newest = index.search("most", sort=sort, size=1)
+    sort["rising"] = "asc"
+    oldest = index.search("most", sort=sort, size=1)
+    assert oldest[0].sort < newest[0].sort
+    assert len(index.search("most", size=1)) == 1
+    with pytest.raises(lucet.QueryError, match="size"):
+        index.search("most", size=True)
