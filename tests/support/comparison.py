@@ -9,7 +9,7 @@ import pytest
 import lucet
 from lucet.aggregations.registry import AGGREGATION_TYPES
 from lucet.queries.registry import QUERY_TYPES
-from tests.support import aggregation_samples, query_samples
+from tests.support import aggregation_samples, query_samples, request_samples
 
 WORDS = [f"w{i}" for i in range(50)]
 TAGS = [f"t{i}" for i in range(10)]
@@ -17,7 +17,13 @@ STACKING = {
     "tokenizer": "whitespace",
     "filter": [{"type": "synonym", "synonyms": ["w1, w11, w21", "w2, w12"]}],
 }
-SCHEMA = {**query_samples.SCHEMA, "stacked": {"type": "text", "analyzer": STACKING}}
+SCHEMA = {
+    **query_samples.SCHEMA,
+    "stacked": {"type": "text", "analyzer": STACKING},
+    "stemmed": {"type": "text", "analyzer": "english"},
+    "brand": "keyword",
+}
+FORMS = [stem + ending for stem in ("walk", "wall", "talk") for ending in ("", "s", "ed", "ing")]
 # The tenants' shares, the view, and what it admits.
 VIEWS = [
     ("aab", {"where": {"tenant": "a"}}, lambda d: d["tenant"] == "a"),
@@ -46,6 +52,8 @@ def document(rng, tenants):
         "title": rng.choice([text(rng, words, 5), "", [text(rng, words, 5), text(rng, words, 5)]]),
         "body": text(rng, words, 2000),
         "stacked": text(rng, words[:8], 100),
+        "stemmed": " ".join(rng.choices(FORMS, k=3)),
+        "brand": rng.choice(tags),
         "price": round(rng.uniform(0, 100), 1),
         "stock": rng.sample(range(51), rng.randint(0, 3)),
         "added": dt.datetime(2020, 1, 1) + dt.timedelta(hours=rng.randrange(4 * 365 * 24)),
@@ -96,8 +104,6 @@ class Pair:
         ours, theirs = self.both(lambda side: side.search(**request).to_dict())
         if "vector" in str(request):
             ours = _rounded(ours)
-        elif "aggregations" in ours:
-            ours["aggregations"] = _rounded(ours["aggregations"])
         assert theirs == ours, request
 
 
@@ -109,7 +115,7 @@ def _outcome(use, side):
 
 
 def _rounded(value):
-    """Vector scores and sums of floats depend on the order of their terms."""
+    """A vector score depends on the order in which its products are summed."""
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -136,7 +142,57 @@ class Comparisons:
 
     def test_stacked_synonyms(self, pair):
         for kind in ("match", "match_phrase"):
-            pair.assert_equal(query={kind: {"stacked": "w1 w2"}}, size=5, explain=True)
+            query = {kind: {"stacked": "w1 w2"}}
+            pair.assert_equal(query=query, size=5, explain=True)
+            pair.assert_equal(query={kind: {"stacked": {"query": "w1 w2", "boost": 2}}}, size=5)
+            pair.assert_equal(query={"function_score": {"query": query, "weight": 2}}, size=5)
+
+    @pytest.mark.parametrize("name", request_samples.SAMPLES)
+    def test_requests(self, pair, name):
+        rng = pair.rng(name)
+        for _ in range(5):
+            request = request_samples.SAMPLES[name](rng)
+            pair.assert_equal(**request)
+            hits = pair.copy.search(**request)
+            # A cursor would hold a vector's score to the last bit.
+            if hits and "from_" not in request and "vector" not in str(request):
+                pair.assert_equal(**request, search_after=rng.choice(hits).cursor)
+
+    def test_many_requests_at_once(self, pair):
+        rng = pair.rng("many")
+        requests = [sample(rng) for sample in request_samples.SAMPLES.values()]
+        ours, theirs = pair.both(
+            lambda side: [each.to_dict() for each in side.search_many(requests)]
+        )
+        assert len(theirs) == len(requests)
+        assert theirs == _rounded(ours)
+
+    def test_counts(self, pair):
+        rng = pair.rng("counts")
+        for _ in range(20):
+            request = {
+                "query": query_samples.clause(rng),
+                **query_samples.some(rng, min_score=[0.7]),
+            }
+            ours, theirs = pair.both(lambda side, request=request: side.count(**request))
+            assert ours == theirs, request
+
+    def test_the_inverted_index(self, pair):
+        ids = [f"d{i}" for i in range(200, 0, -3)]
+        for use in (
+            lambda side: side.terms("body"),
+            lambda side: side.terms("title", prefix="w1", limit=4),
+            lambda side: side.postings("title", ["w7", "w3", "absent"], positions=True),
+            lambda side: side.term_vectors("title", ids),
+        ):
+            ours, theirs = (
+                {
+                    name: [np.asarray(each).tolist() for each in column]
+                    for name, column in use(side).items()
+                }
+                for side in (pair.view, pair.copy)
+            )
+            assert ours == theirs
 
     def test_whole_requests(self, pair):
         rng = pair.rng("requests")
@@ -156,6 +212,10 @@ class Comparisons:
             lambda side: side.suggest("w100 ww3", field="body"),
             lambda side: side.complete("w1", field="body"),
             lambda side: side.complete("t", field="tags"),
+            lambda side: side.suggest("walkz tallking w33 walls"),
+            lambda side: side.complete("talks wal", field="stemmed"),
+            lambda side: side.analyze("Walking walls", "stemmed"),
+            lambda side: sorted(each["id"] for each in side.scan("w3 w4", min_score=1)),
             lambda side: sorted(each["id"] for each in side.scan()),
             lambda side: [side.get(f"d{i}") is None for i in range(200)],
             len,

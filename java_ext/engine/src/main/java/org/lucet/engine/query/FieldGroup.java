@@ -17,6 +17,7 @@ import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.CombinedFieldQuery;
 import org.apache.lucene.search.DisjunctionMaxQuery;
 import org.apache.lucene.search.IndexSearcher;
+import org.apache.lucene.search.MatchNoDocsQuery;
 import org.apache.lucene.search.PhraseQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.QueryVisitor;
@@ -34,10 +35,12 @@ record FieldGroup(List<Node> fields, Float tieBreaker, Searcher searcher) {
 
   /** Takes a query that was analysed for one of the fields. */
   Query of(Query query) throws IOException {
-    if (isBlended() && searcher.shards().several()) {
+    if (isBlended() && Searcher.others(searcher) instanceof OtherShards others) {
       Set<Term> words = new HashSet<>();
       query.visit(QueryVisitor.termCollector(words));
-      searcher.statisticsOf(inEachField(words)); // One round, rather than one for each word.
+      if (!others.hasStatisticsOf(inEachField(words))) {
+        return MatchNoDocsQuery.INSTANCE;
+      }
     }
     return spread(query);
   }

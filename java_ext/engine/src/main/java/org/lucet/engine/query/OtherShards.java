@@ -4,27 +4,48 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.lucene.index.IndexReader;
+import java.util.function.Consumer;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.IndexSearcher;
 import org.apache.lucene.search.MultiTermQuery;
 import org.apache.lucene.search.Query;
+import org.apache.lucene.util.IOConsumer;
+import org.apache.lucene.util.IOSupplier;
 import org.lucet.engine.shard.Cuts;
 import org.lucet.engine.shard.Expansions;
 import org.lucet.engine.shard.Shards;
 import org.lucet.engine.shard.Statistics;
-import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
-import org.lucet.search.PinnedQuery;
-import org.lucet.search.TopScores;
 import org.lucet.search.TopScores.Hit;
 
-/** What one searcher learns from the other shards, in as few rounds as it can. */
+/**
+ * What one searcher learns from the other shards. A clause that has a question for them posts it
+ * and gives a stand-in, and the plan is built again after the round, which all its clauses share.
+ */
 final class OtherShards {
+  /** The answers to one kind of question. */
+  final class Answers<K, V> {
+    private final Map<K, V> known = new HashMap<>();
+
+    /** Null until after the round, when the caller must give a stand-in. */
+    V get(K question, IOConsumer<Consumer<V>> post) throws IOException {
+      if (!known.containsKey(question)) {
+        known.put(question, null);
+        post.accept(answer -> known.put(question, answer));
+      }
+      V answer = known.get(question);
+      if (answer == null) {
+        postpone();
+      }
+      return answer;
+    }
+  }
+
   final Statistics statistics;
+  final Answers<List<Object>, List<Node>> completions = new Answers<>();
+  private final Answers<Node, Hit[]> cuts = new Answers<>();
   private final Searcher searcher;
   private final Shards shards;
   private final Expansions expansions;
@@ -32,10 +53,10 @@ final class OtherShards {
   /** Inner hits build their queries for each hit, when shards are no longer in step. */
   private final Map<Node, Query> built = new HashMap<>();
 
-  private final Map<Query, Float> bestScores = new IdentityHashMap<>();
+  private int standIns;
 
-  /** Whether a query cannot even match before the next round. */
-  private boolean incomplete;
+  /** Whether the query being built cannot even match before a round. */
+  private boolean roundIsDue;
 
   OtherShards(Searcher searcher) throws IOException {
     this.searcher = searcher;
@@ -45,28 +66,62 @@ final class OtherShards {
   }
 
   Query build(Node plan) throws IOException {
-    Query query = built.get(plan);
-    if (query == null) {
-      query = Queries.build(plan, searcher);
-      built.put(plan, query);
+    while (!built.containsKey(plan)) {
+      int before = standIns;
+      boolean dueForOuterQuery = roundIsDue;
+      roundIsDue = false;
+      Query query = Queries.build(plan, searcher);
       statistics.want(query);
+      if (roundIsDue) {
+        exchange();
+      } else {
+        roundIsDue = dueForOuterQuery;
+      }
+      if (standIns == before) {
+        built.put(plan, query);
+      }
     }
-    if (incomplete) {
-      exchange();
-    }
-    return query;
+    return built.get(plan);
   }
 
-  void exchange() throws IOException {
+  private void postpone() {
+    standIns++;
+    roundIsDue = true;
+  }
+
+  /** If false, it has them after the round, and the caller must give a stand-in. */
+  boolean hasStatisticsOf(Collection<Term> terms) {
+    if (statistics.has(terms)) {
+      return true;
+    }
+    statistics.want(terms);
+    postpone();
+    return false;
+  }
+
+  /** Statistics ride on any round. */
+  private void exchange() throws IOException {
     statistics.post();
     shards.exchange();
-    incomplete = false;
+    roundIsDue = false;
+  }
+
+  void shareStatistics() throws IOException {
+    if (statistics.post()) {
+      exchange();
+    }
+  }
+
+  IndexSearcher statisticsOf(Collection<Term> terms) throws IOException {
+    statistics.want(terms);
+    shareStatistics();
+    return statistics.whole();
   }
 
   /** For a query whose scores decide what matches. */
   void matchesByScore(Query query) {
     statistics.want(query);
-    incomplete = true;
+    roundIsDue = true;
   }
 
   MultiTermQuery.RewriteMethod across(MultiTermQuery.RewriteMethod method) {
@@ -74,16 +129,10 @@ final class OtherShards {
   }
 
   void expand(MultiTermQuery pattern) throws IOException {
-    expansions.post(pattern);
-    incomplete = true;
+    roundIsDue |= expansions.post(pattern);
   }
 
-  IndexSearcher statisticsOf(Collection<Term> terms) throws IOException {
-    statistics.want(terms);
-    exchange();
-    return statistics.whole();
-  }
-
+  /** The best {@code n} of all shards' hits for each list, in one round. */
   List<Hit[]> cut(List<Hit[]> lists, int n) throws IOException {
     List<Hit[]> best = new ArrayList<>();
     lists.forEach(own -> Cuts.post(shards, own, n, best::add));
@@ -91,18 +140,8 @@ final class OtherShards {
     return best;
   }
 
-  /** Keeps those of this shard's picks that are among the best {@code n} of all. */
-  PinnedQuery cut(PinnedQuery picked, int n) throws IOException {
-    IndexReader reader = searcher.getIndexReader();
-    Hit[] own = TopScores.best(reader, picked.hits(), n, Reserved.ID, Reserved.ID_BYTES);
-    Hit[] best = searcher.cut(own, n);
-    PinnedQuery kept = new PinnedQuery(reader, Cuts.own(best), picked.description());
-    bestScores.put(kept, best.length == 0 ? 0 : best[0].score);
-    return kept;
-  }
-
-  /** Null unless the query came from {@link #cut(PinnedQuery, int)}. */
-  Float bestScore(Query query) {
-    return bestScores.get(query);
+  /** The best {@code n} of all shards' hits for a clause, or null as in {@link Answers#get}. */
+  Hit[] cut(Node clause, IOSupplier<Hit[]> own, int n) throws IOException {
+    return cuts.get(clause, answer -> Cuts.post(shards, own.get(), n, answer));
   }
 }

@@ -55,12 +55,8 @@ record PhrasePrefix(Searcher searcher, int slop, int limit) {
     for (Term prefix : words[last]) {
       completions.addAll(completions(prefix));
     }
-    if (searcher.shards().several()) {
-      String field = words[last][0].field();
-      List<BytesRef> own = completions.stream().limit(limit).map(Term::bytes).toList();
-      for (Node theirs : searcher.shards().gather("completions", own)) {
-        theirs.terms(0).forEach(term -> completions.add(new Term(field, term)));
-      }
+    if (Searcher.others(searcher) instanceof OtherShards others) {
+      addThoseOfOtherShards(words[last], completions, others);
     }
     if (completions.isEmpty()) {
       return MatchNoDocsQuery.INSTANCE;
@@ -71,6 +67,22 @@ record PhrasePrefix(Searcher searcher, int slop, int limit) {
     }
     builder.add(completions.stream().limit(limit).toArray(Term[]::new), positions[last]);
     return builder.build();
+  }
+
+  private void addThoseOfOtherShards(Term[] prefixes, TreeSet<Term> completions, OtherShards others)
+      throws IOException {
+    Object[] own = {completions.stream().limit(limit).map(Term::bytes).toList()};
+    List<Node> states =
+        others.completions.get(
+            List.of(List.of(prefixes), limit),
+            answer -> searcher.shards().post("completions", own, answer::accept));
+    if (states == null) {
+      completions.clear(); // A stand-in, too, must be the same on every shard.
+    } else {
+      states.forEach(
+          state ->
+              state.terms(0).forEach(term -> completions.add(new Term(prefixes[0].field(), term))));
+    }
   }
 
   private List<Term> completions(Term prefix) throws IOException {

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.lucene.index.IndexReader;
 import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
@@ -24,17 +25,40 @@ final class Picks {
   private Picks() {}
 
   /** Takes the plan of {@link Neighbours#pick}. */
-  static PinnedQuery nearest(Node plan, Searcher searcher) throws IOException {
-    return ofAllShards(Neighbours.pick(plan, searcher), plan.integer(4), searcher);
+  static Query nearest(Node plan, Searcher searcher) throws IOException {
+    return ofAllShards(plan, Neighbours::pick, neighbours(plan), searcher);
   }
 
-  private static PinnedQuery ofAllShards(PinnedQuery own, int n, Searcher searcher)
-      throws IOException {
-    return Searcher.others(searcher) instanceof OtherShards others ? others.cut(own, n) : own;
+  private static int neighbours(Node knn) {
+    return knn.integer(4);
   }
 
   /** {@code ["rescore_top_n", query, values, n]} */
-  static PinnedQuery rescoreTopN(Node plan, Searcher searcher) throws IOException {
+  static Query rescoreTopN(Node plan, Searcher searcher) throws IOException {
+    return ofAllShards(plan, Picks::rescoreOwn, plan.integer(3), searcher);
+  }
+
+  /** Those of this shard's picks that are among the best {@code n} of all. */
+  private static Query ofAllShards(Node plan, Searcher.Picker picker, int n, Searcher searcher)
+      throws IOException {
+    PinnedQuery own = searcher.pin(plan, picker);
+    if (!searcher.shards().several()) {
+      return own;
+    }
+    Hit[] best = cut(plan, own, n, searcher);
+    return best == null
+        ? own
+        : new PinnedQuery(searcher.getIndexReader(), Cuts.own(best), own.description());
+  }
+
+  private static Hit[] cut(Node plan, PinnedQuery own, int n, Searcher searcher)
+      throws IOException {
+    IndexReader reader = searcher.getIndexReader();
+    return Searcher.others(searcher)
+        .cut(plan, () -> TopScores.best(reader, own.hits(), n, Reserved.ID, Reserved.ID_BYTES), n);
+  }
+
+  private static PinnedQuery rescoreOwn(Node plan, Searcher searcher) throws IOException {
     Query rescoring =
         new LiveRescoreTopNQuery(
             searcher.build(plan.node(1)),
@@ -43,7 +67,7 @@ final class Picks {
             Reserved.ID,
             Reserved.ID_BYTES);
     searcher.shareStatistics();
-    return ofAllShards((PinnedQuery) rescoring.rewrite(searcher), plan.integer(3), searcher);
+    return (PinnedQuery) rescoring.rewrite(searcher);
   }
 
   /** {@code ["pinned", doc numbers, scores, description]}: what a Python callback returned. */
@@ -120,24 +144,27 @@ final class Picks {
 
   /** {@code ["relative", query, reference]}: scores as shares of the reference's best score. */
   static Query relative(Node plan, Searcher searcher) throws IOException {
-    Query query = searcher.build(plan.node(1));
-    if (!searcher.ranked()) {
-      return query;
-    }
-    float best = bestScore(searcher.build(plan.node(2)), searcher);
-    return best < Float.MIN_NORMAL ? query : new BoostQuery(query, 1 / best);
+    Query query = Queries.build(plan.node(1), searcher);
+    ScoreDoc[] best = searcher.ranked() ? bestOfReference(plan, query, searcher) : null;
+    return best == null || best.length == 0 || best[0].score < Float.MIN_NORMAL
+        ? query
+        : new BoostQuery(query, 1 / best[0].score);
   }
 
-  /** Zero if nothing matches. */
-  private static float bestScore(Query query, Searcher searcher) throws IOException {
+  /** Hits that start with the best. Null as in {@link OtherShards.Answers#get}. */
+  private static ScoreDoc[] bestOfReference(Node plan, Query query, Searcher searcher)
+      throws IOException {
+    Node reference = plan.node(2);
     OtherShards others = Searcher.others(searcher);
-    if (others != null && others.bestScore(query) instanceof Float known) {
-      return known;
+    if (reference.kind().equals("knn")) {
+      PinnedQuery own = searcher.pin(reference, Neighbours::pick);
+      return others == null ? own.hits() : cut(reference, own, neighbours(reference), searcher);
     }
-    ScoreDoc[] best =
-        others == null && query instanceof PinnedQuery pinned
-            ? pinned.hits()
-            : bestOfEach(List.of(query), 1, searcher).getFirst();
-    return best.length == 0 ? 0 : best[0].score;
+    if (others == null) {
+      return searcher.best(reference.equals(plan.node(1)) ? query : searcher.build(reference), 1);
+    }
+    Query built = searcher.build(reference);
+    searcher.shareStatistics();
+    return others.cut(plan, () -> searcher.best(built, 1), 1);
   }
 }

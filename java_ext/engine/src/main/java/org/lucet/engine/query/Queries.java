@@ -79,8 +79,8 @@ public final class Queries {
       case "boost" -> new BoostQuery(build(plan.node(1), searcher), plan.floatValue(2));
       case "min_score" -> minScore(plan, searcher);
       case "ranked" -> searcher.rankedOrConstant(build(plan.node(1), searcher));
-      case "knn" -> searcher.pin(plan, Picks::nearest);
-      case "rescore_top_n" -> searcher.pin(plan, Picks::rescoreTopN);
+      case "knn" -> Picks.nearest(plan, searcher);
+      case "rescore_top_n" -> Picks.rescoreTopN(plan, searcher);
       case "pinned" -> searcher.pin(plan, Picks::given);
       case "fusion" -> searcher.pin(plan, Picks::fuse);
       case "relative" -> Picks.relative(plan, searcher);

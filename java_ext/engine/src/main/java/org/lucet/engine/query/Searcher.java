@@ -101,7 +101,7 @@ public final class Searcher extends ViewSearcher {
   /** Readies the queries built so far for scoring. It takes a round only if they have new terms. */
   public void shareStatistics() throws IOException {
     if (others != null) {
-      others.exchange();
+      others.shareStatistics();
     }
   }
 

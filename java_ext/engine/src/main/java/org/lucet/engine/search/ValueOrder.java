@@ -36,11 +36,13 @@ final class ValueOrder extends FieldComparatorSource {
     Comparator<Node> rows = (a, b) -> 0;
     for (int i = 0; i < keys.size(); i++) {
       int slot = i;
-      Comparator<Object> present = keys.get(i).bool(1) ? NATURAL.reversed() : NATURAL;
+      Node key = keys.get(i);
+      Comparator<Object> present = key.bool(1) ? NATURAL.reversed() : NATURAL;
+      boolean missingLast = key.node(0).kind().equals("score") || key.bool(3);
       rows =
           rows.thenComparing(
               row -> stored(row, slot),
-              keys.get(i).bool(3) ? Comparator.nullsLast(present) : Comparator.nullsFirst(present));
+              missingLast ? Comparator.nullsLast(present) : Comparator.nullsFirst(present));
     }
     return rows;
   }

@@ -39,11 +39,12 @@ public final class Expansions {
     return new Across(method);
   }
 
-  /** The pattern can be rewritten after the next round. */
-  public void post(MultiTermQuery pattern) throws IOException {
-    if (expanded.containsKey(pattern) || !(pattern.getRewriteMethod() instanceof Across across)) {
-      return;
+  /** The pattern can be rewritten after the next round. False if it needs none. */
+  public boolean post(MultiTermQuery pattern) throws IOException {
+    if (expanded.containsKey(pattern)) {
+      return expanded.get(pattern) == null;
     }
+    Across across = (Across) pattern.getRewriteMethod();
     expanded.put(pattern, null);
     String field = pattern.getField();
     statistics.wantField(field);
@@ -62,6 +63,7 @@ public final class Expansions {
           IndexSearcher all = new IndexSearcher(choices);
           expanded.put(pattern, all.rewrite(across.method.rewrite(all, pattern)));
         });
+    return true;
   }
 
   private final class Across extends RewriteMethod {

@@ -74,6 +74,10 @@ public final class Statistics {
     }
   }
 
+  public boolean has(Collection<Term> wanted) {
+    return terms.containsAll(wanted);
+  }
+
   void wantField(String field) {
     if (!fields.contains(field)) {
       newFields.add(field);
@@ -99,10 +103,10 @@ public final class Statistics {
     return found;
   }
 
-  /** Whatever has been wanted is known after the next round. */
-  public void post() throws IOException {
+  /** Whatever has been wanted is known after the next round. False if it all is already. */
+  public boolean post() throws IOException {
     if (newTerms.isEmpty() && newFields.isEmpty()) {
-      return;
+      return false;
     }
     List<Term> postedTerms = List.copyOf(newTerms);
     List<String> postedFields = List.copyOf(newFields);
@@ -133,6 +137,7 @@ public final class Statistics {
             }
           }
         });
+    return true;
   }
 
   /** This shard's {@code [documents, occurrences]} of each term. */
@@ -189,7 +194,7 @@ public final class Statistics {
           whole.collectionStatistics(term.getTerm().field()),
           whole.termStatistics(term.getTerm(), given.docFreq(), given.totalTermFreq()));
     }
-    if (!terms.containsAll(scoredTerms(leaf))) {
+    if (!has(scoredTerms(leaf))) {
       throw new IllegalStateException("no statistics were gathered for " + leaf);
     }
     SimScorer[] made = new SimScorer[1];

@@ -67,11 +67,16 @@ public final class Spelling {
   private List<Object> corrections(String text) throws IOException {
     Vocabulary first = vocabularies.getFirst();
     List<Token> words = first.holdsWholeValues() ? first.tokens(text) : Words.of(text);
+    List<String> asTyped =
+        words.stream().map(word -> text.substring(word.start(), word.end())).toList();
+    for (Vocabulary vocabulary : vocabularies) {
+      vocabulary.prepare(asTyped);
+    }
     CodePoints points = new CodePoints(text);
     List<Object> corrections = new ArrayList<>();
     for (int i = 0; i < words.size(); i++) {
       Token word = words.get(i);
-      String typed = text.substring(word.start(), word.end());
+      String typed = asTyped.get(i);
       if (!correctable(typed) || known(typed) || known(unspaced(text, word))) {
         continue;
       }

@@ -82,6 +82,19 @@ final class Vocabulary {
     return gathered.get(term);
   }
 
+  /** Across shards, counts the terms of these texts in one round rather than one each. */
+  void prepare(List<String> texts) throws IOException {
+    if (searcher.shards().several()) {
+      Map<String, Integer> own = new HashMap<>();
+      for (String text : texts) {
+        for (Token token : tokens(text)) {
+          own.put(token.term(), searcher.getIndexReader().docFreq(term(token.term())));
+        }
+      }
+      gather(own);
+    }
+  }
+
   /** Sums all shards' counts of terms, and remembers them. */
   private Map<String, Integer> gather(Map<String, Integer> own) throws IOException {
     Map<String, Integer> sums = new HashMap<>();
