@@ -33,6 +33,14 @@ def with_ids(ids: list[str], reading: Reading) -> Plan:
 
 
 def delete(ids: object, where: object, filter: object, reading: Reading) -> int:
+    query, chosen = selected(ids, where, filter, reading)
+    return int(reading.call(("delete", query), chosen))
+
+
+def selected(
+    ids: object, where: object, filter: object, reading: Reading
+) -> tuple[Plan, list[str] | None]:
+    """What a delete's selector matches, and the ids if it names them."""
     selectors = [selector for selector in (ids, where, filter) if selector is not None]
     if len(selectors) != 1:
         raise QueryError("delete: give exactly one of ids, where and filter")
@@ -41,7 +49,7 @@ def delete(ids: object, where: object, filter: object, reading: Reading) -> int:
             ids = [ids]
         with reporting("ids"):
             chosen = [as_id(each) for each in ids]
-        return int(reading.call(("delete", with_ids(chosen, reading)), chosen))
+        return with_ids(chosen, reading), chosen
     scope = Scope(reading.catalog.schema, reading)
     restrict({"filter": filter} if where is None else {"where": where}, scope)
     if scope.restriction is None:
@@ -49,7 +57,7 @@ def delete(ids: object, where: object, filter: object, reading: Reading) -> int:
             "delete: an empty selector is refused; to delete everything, use "
             "filter={'match_all': {}}"
         )
-    return int(reading.call(("delete", scope.within_restriction(plan.ALL))))
+    return scope.within_restriction(plan.ALL), None
 
 
 def get(id: object, reading: Reading) -> dict[str, Any] | None:

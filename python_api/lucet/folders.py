@@ -47,7 +47,7 @@ def prepare(folder: Path) -> None:
 
 
 def _refuse_sharded(folder: Path, error: type[LucetError]) -> None:
-    if os.path.exists(folder / "shards.json"):
+    if os.path.exists(folder / "shards" / "manifest.json"):
         raise error(f"{folder} holds a sharded index; open it with lucet.ray.open")
 
 

@@ -196,6 +196,13 @@ class View:
 
         Past `max_visible_docs`, hits get one constant score and `Results.ranked` is False.
         """
+        view = View(self._store, self._narrowed(name, where, filter, max_visible_docs), self._held)
+        view._read(lambda reading: None)
+        return view
+
+    def _narrowed(
+        self, name: object, where: object, filter: object, max_visible_docs: int | None
+    ) -> Lens:
         parts: list[str | Condition] = [] if name is None else [parse(str, name, "view.name")]
         if given := condition(where, filter):
             parts.append(given)
@@ -203,9 +210,7 @@ class View:
             raise QueryError("view: give an alias's name, where or filter")
         if max_visible_docs is not None:
             max_visible_docs = parse(Count, max_visible_docs, "max_visible_docs")
-        view = View(self._store, self._lens.narrowed(parts, max_visible_docs), self._held)
-        view._read(lambda reading: None)
-        return view
+        return self._lens.narrowed(parts, max_visible_docs)
 
     def snapshot(self) -> "Snapshot":
         """This view as it is now, unchanged by later writes. Close it to free its files."""
