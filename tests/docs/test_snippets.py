@@ -19,7 +19,8 @@ def name(page):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if SNIPPET.search(p.read_text())], ids=name)
-def test_snippets_run_and_print_what_the_page_shows(page, tmp_path):
+def test_snippets_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)  # No page may join a real cluster.
     snippets = SNIPPET.findall(page.read_text())
     script = tmp_path / "page.py"
     script.write_text("\n".join(code for code, _ in snippets))
