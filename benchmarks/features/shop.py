@@ -2,6 +2,7 @@
 
 import datetime
 import functools
+import gc
 import itertools
 import shutil
 from collections.abc import Callable
@@ -105,7 +106,9 @@ class Shop:
 
     def _products(self, count: int) -> list[Document]:
         random = np.random.default_rng(SEED)
-        return [_product(random, number, count) for number in range(count)]
+        products = [_product(random, number, count) for number in range(count)]
+        gc.freeze()  # Or Python's collector would walk them in the middle of other work.
+        return products
 
     def rows(self, count: int) -> list[Document]:
         """The columns that any table can hold."""

@@ -56,7 +56,8 @@ def postings(name: object, terms: list[object], positions: object, reading: Read
     rows, ids, freqs, places = reading.call(("postings", field.name, wanted, placed))
     table = Table(term=_objects(wanted).repeat(_longs(rows)), id=_objects(ids), freq=_longs(freqs))
     if placed:
-        table["positions"] = _objects(np.split(_longs(places), table["freq"].cumsum())[:-1])
+        ends = table["freq"].cumsum().tolist()
+        table["positions"] = _objects(map(_longs(places).__getitem__, map(slice, [0, *ends], ends)))
     return table
 
 

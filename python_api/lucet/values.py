@@ -19,6 +19,7 @@ from lucet.validation import BadValue, show
 PLAIN = frozenset({str, int, float, bool, bytes, type(None)})
 """The types that MessagePack keeps as they are."""
 _BUILT_IN = PLAIN | {dict, list, datetime.date, datetime.datetime}
+_JSON_AS_IS = frozenset({str, int, bool, type(None)})
 SEQUENCES = (list, tuple, set, frozenset, np.ndarray)
 
 # These codes are part of the index format.
@@ -91,7 +92,8 @@ decode_source = msgspec.msgpack.Decoder(ext_hook=_restore).decode
 
 def plain(value: object, depth: int = 0, keep: Callable[[object], bool] | None = None) -> Any:
     """A deep copy of `value` that `json.dumps` takes, but for the objects that `keep` picks."""
-    value = scalar(value)
+    if type(value) not in _BUILT_IN:
+        value = scalar(value)
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
@@ -99,10 +101,14 @@ def plain(value: object, depth: int = 0, keep: Callable[[object], bool] | None =
     check_depth(depth // 8)  # A query nests several containers for each of its levels.
     if hasattr(value, "to_dict"):
         value = value.to_dict()
-    if isinstance(value, Mapping):
-        return {key: plain(item, depth + 1, keep) for key, item in value.items()}
+    depth += 1
+    if type(value) is dict or (type(value) is not list and isinstance(value, Mapping)):
+        return {
+            key: item if type(item) in _JSON_AS_IS else plain(item, depth, keep)
+            for key, item in value.items()
+        }
     if isinstance(value, SEQUENCES):
-        return [plain(item, depth + 1, keep) for item in value]
+        return [item if type(item) in _JSON_AS_IS else plain(item, depth, keep) for item in value]
     if keep is not None and keep(value):
         return value
     try:

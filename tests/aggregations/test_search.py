@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import random
 
 import pytest
 
@@ -224,3 +225,23 @@ def test_top_hits_highlight_each_request_s_own_words(index):
     for word, marked in [("red", "<em>red</em> fox"), ("old", "<em>old</em> cow")]:
         [hit] = index.search(word, aggs=aggs).aggregations["top"]["hits"]["hits"]
         assert hit["highlight"] == {"text": [marked]}
+
+
+def test_many_filters_and_ranges_that_overlap(make):
+    rng = random.Random(0)
+    docs = [{"n": rng.sample(range(900), i % 3), "g": [0, i % 4]} for i in range(2500)]
+    index = make({"n": "long", "g": "long"}, docs[:1400], docs[1400:])
+    starts = sorted(rng.sample(range(900), 150))
+    ends = [(low, low + rng.choice([0, 1, 1, 5, 400])) for low in starts]
+    inner = {
+        "ranges": {"range": {"field": "n", "ranges": [{"from": a, "to": b} for a, b in ends]}},
+        "filters": {
+            "filters": {"filters": [{"range": {"n": {"gte": a, "lt": b}}} for a, b in ends]}
+        },
+    }
+    found = index.search(aggs={"g": {"terms": {"field": "g"}, "aggs": inner}}).aggregations
+    for group in found["g"]["buckets"]:
+        members = [doc["n"] for doc in docs if group["key"] in doc["g"]]
+        expected = [sum(any(a <= n < b for n in each) for each in members) for a, b in ends]
+        for name in inner:
+            assert [bucket["doc_count"] for bucket in group[name]["buckets"]] == expected

@@ -8,6 +8,7 @@ import pytest
 
 import lucet
 from lucet import QueryError
+from lucet.aggregations import limits
 from tests.support import query_samples
 from tests.support.aggregation_samples import SAMPLES
 from tests.support.shards import LocalShards
@@ -354,3 +355,24 @@ def test_rounds_follow_the_depth_of_a_request_and_not_its_breadth(split):
     assert rounds({"a": facet}) == rounds(dict.fromkeys("abcdefgh", facet)) <= 3
     assert rounds({"a": ordered}) == rounds(dict.fromkeys("abcdefgh", ordered)) == 3
     assert rounds({"a": {"terms": {"field": "n"}, "aggs": {"b": ordered}}}) == 4
+
+
+def test_the_limit_on_top_hits_holds_for_all_shards_together(split, monkeypatch):
+    buckets, (_, refusal), combinations = limits.ALLOWANCES
+    monkeypatch.setattr(limits, "ALLOWANCES", (buckets, (5, refusal), combinations))
+    pair = split(terms(a=2, b=1), terms(a=2, c=1), terms(d=2))
+
+    def first(size):
+        return {"terms": {"field": "k"}, "aggs": {"top": {"top_hits": {"size": size}}}}
+
+    pair.aggregate(first(1))
+    for side in (pair.one, pair.shards):
+        with pytest.raises(QueryError, match="on top hits"):
+            side.search(aggs={"a": first(2)})
+
+
+def test_searches_that_share_their_rounds(pair):
+    rng = random.Random(pair.layout)
+    requests = [{"text": "w1 w2", "aggs": sample(rng)} for sample in SAMPLES.values()]
+    expected = [each.to_dict() for each in pair.one.search_many(requests)]
+    assert [each.to_dict() for each in pair.shards.search_many(requests)] == expected

@@ -92,10 +92,17 @@ final class Batcher extends SimpleCollector {
 
   @Override
   public void collect(DocIdStream stream) throws IOException {
-    if (streamed == null) {
-      streamed = new int[Batch.FULL];
+    makeRoom(FIRST_ROOM + 1);
+    // A stream fills an array from its start, so only an empty batch can take it without a copy.
+    while (batch.size == 0 && (batch.size = stream.intoArray(batch.docs)) == batch.docs.length) {
+      flush();
     }
-    for (int count; (count = stream.intoArray(streamed)) > 0; ) {
+    while (stream.mayHaveRemaining()) {
+      streamed = streamed != null ? streamed : new int[Batch.FULL];
+      int count = stream.intoArray(streamed);
+      if (count == 0) {
+        return;
+      }
       makeRoom(count);
       System.arraycopy(streamed, 0, batch.docs, batch.size, count);
       batch.size += count;
