@@ -1,11 +1,13 @@
 """Whatever the request, a view answers as an index that holds only its documents."""
 
+import random
+
 import pytest
 
 from lucet.aggregations.registry import AGGREGATION_TYPES
 from lucet.queries.registry import QUERY_TYPES
 from tests.support import aggregation_samples, query_samples
-from tests.support.comparison import VIEWS, Comparisons, Pair
+from tests.support.comparison import SCHEMA, VIEWS, Comparisons, Pair
 
 
 @pytest.fixture(scope="module", params=range(len(VIEWS) + 2))
@@ -18,6 +20,15 @@ def pair(request):
 def test_every_query_and_aggregation_type_is_drawn():
     assert query_samples.SAMPLES.keys() == QUERY_TYPES.keys()
     assert aggregation_samples.SAMPLES.keys() == AGGREGATION_TYPES.keys()
+
+
+@pytest.mark.parametrize("boost", [1, 2])
+def test_a_phrase_of_stacked_synonyms_skips_no_good_hit(make, boost):
+    rng = random.Random(1)
+    texts = (rng.choices(["w1", "w2", "w3", "w4"], k=rng.randint(2, 30)) for _ in range(3000))
+    index = make(SCHEMA, [{"id": str(i), "stacked": " ".join(t)} for i, t in enumerate(texts)])
+    query = {"match_phrase": {"stacked": {"query": "w1 w2", "boost": boost}}}
+    assert index.search(query=query, size=5).ids == index.search(query=query, size=3000).ids[:5]
 
 
 class TestAView(Comparisons):

@@ -8,6 +8,7 @@ import org.apache.lucene.index.QueryTimeout;
 import org.apache.lucene.index.Term;
 import org.apache.lucene.search.BooleanClause.Occur;
 import org.apache.lucene.search.BooleanQuery;
+import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.BulkScorer;
 import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.CollectionTerminatedException;
@@ -105,6 +106,10 @@ public class ViewSearcher extends IndexSearcher {
 
   @Override
   public Weight createWeight(Query query, ScoreMode scoreMode, float boost) throws IOException {
+    if (scoreMode.needsScores() && query instanceof BoostQuery boosted) {
+      // It would make its child's weight without asking the searcher.
+      return createWeight(boosted.getQuery(), scoreMode, boosted.getBoost() * boost);
+    }
     if (scoreMode == ScoreMode.TOP_SCORES && query instanceof MultiPhraseQuery) {
       // Lucene bounds its frequency too low where synonyms share a position, and skips good hits.
       return plainWeight(query, ScoreMode.COMPLETE, boost);

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.lucene.index.QueryTimeout;
 import org.apache.lucene.index.Term;
-import org.apache.lucene.search.BoostQuery;
 import org.apache.lucene.search.CollectionStatistics;
 import org.apache.lucene.search.Collector;
 import org.apache.lucene.search.ConstantScoreQuery;
@@ -125,10 +124,6 @@ public final class Searcher extends ViewSearcher {
 
   @Override
   public Weight createWeight(Query query, ScoreMode scoreMode, float boost) throws IOException {
-    if (others != null && query instanceof BoostQuery boosted) {
-      // It would not ask the searcher for its child's weight.
-      return createWeight(boosted.getQuery(), scoreMode, boosted.getBoost() * boost);
-    }
     if (others == null || !scoreMode.needsScores() || !Statistics.weighs(query)) {
       return super.createWeight(query, scoreMode, boost);
     }
