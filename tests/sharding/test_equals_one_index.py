@@ -4,17 +4,22 @@ import functools
 
 import pytest
 
-from tests.support.comparison import VIEWS, Comparisons, Pair
+from tests.support.comparison import Comparisons, Pair
 from tests.support.shards import LocalShards
 
-# Even, uneven, with an empty shard, and with an empty one that merges.
-SPREADS = [(0, 1, 2), (0, 1, *[2] * 20), (0, 2), (1, 2), (0, 1, 2)]
+# The seed, which picks the view, and the shards that ids go to.
+CASES = {
+    "even": (0, (0, 1, 2)),
+    "uneven": (3, (0, 1, *[2] * 20)),
+    "sparse_view_and_an_empty_shard": (2, (0, 2)),
+    "no_view_and_the_merging_shard_empty": (7, (1, 2)),
+}
 
 
-@pytest.fixture(scope="module", params=range(len(VIEWS)))
+@pytest.fixture(scope="module", params=CASES)
 def pair(request):
-    spread = SPREADS[request.param % len(SPREADS)]
-    pair = Pair(request.param, functools.partial(LocalShards, spread=spread))
+    seed, spread = CASES[request.param]
+    pair = Pair(seed, functools.partial(LocalShards, spread=spread))
     with pair.index, pair.copy:
         yield pair
 

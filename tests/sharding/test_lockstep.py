@@ -89,7 +89,7 @@ def search_of(index, term):
         ({"query": {"multi_match": {"query": "red wo", "type": "phrase_prefix"}}}, 3),
         ({"query": {"multi_match": {"query": "red sock", "type": "cross_fields"}}}, 2),
         ({"retriever": {"rrf": {"retrievers": [{"standard": {"query": MATCH}}, {"knn": KNN}]}}}, 3),
-        ({"text": "red", "rescore": {"query": {"rescore_query": MATCH}}}, 5),
+        ({"text": "red", "rescore": {"query": {"rescore_query": MATCH}}}, 4),
         ({"text": "red", "size": 30, "collapse": {"field": "group", "inner_hits": {}}}, 3),
         (
             {"text": "red", "collapse": {"field": "group", "inner_hits": {"highlight": True}}},
@@ -105,6 +105,11 @@ def test_the_rounds_of_a_search(shared, request_, rounds):
 def test_counts_and_documents_take_one_round(shared):
     assert calls(shared, lambda index: index.count("red")) == [1, 1, 1]
     assert calls(shared, lambda index: index.get("d7")) == [1, 1, 1]
+
+
+def test_suggestions_take_no_round_for_each_term(shared):
+    assert calls(shared, lambda index: index.complete("woo", "text")) == [2, 2, 2]
+    assert calls(shared, lambda index: index.suggest("red wooly sock", "text")) == [4, 3, 3]
 
 
 def test_many_searches_share_their_rounds(shared, make):

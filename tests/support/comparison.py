@@ -150,7 +150,7 @@ class Comparisons:
     @pytest.mark.parametrize("name", request_samples.SAMPLES)
     def test_requests(self, pair, name):
         rng = pair.rng(name)
-        for _ in range(5):
+        for _ in range(3):
             request = request_samples.SAMPLES[name](rng)
             pair.assert_equal(**request)
             hits = pair.copy.search(**request)

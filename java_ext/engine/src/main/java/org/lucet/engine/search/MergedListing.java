@@ -107,13 +107,13 @@ final class MergedListing {
   }
 
   private void rank(int listings) throws IOException {
-    if (end() > 0 && ranking.scores()) {
-      searcher.shareStatistics();
-    }
     if (end() > 0 && ranking.rescores()) {
       own = ranking.page(plan.integer(0), plan.integer(1));
       adoptPage();
       return;
+    }
+    if (end() > 0 && ranking.scores()) {
+      searcher.shareStatistics();
     }
     own = ranking.page(0, end());
     if (end() == 0) {
