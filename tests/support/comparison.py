@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+import re
 
 import numpy as np
 import pytest
@@ -74,10 +75,11 @@ def document(rng, tenants):
 class Pair:
     """A view of an index with several segments, deletes and updates, and its physical copy."""
 
-    def __init__(self, seed, create=lucet.create):
+    def __init__(self, seed, create=lucet.create, one_jvm=True):
         rng = random.Random(seed)
         tenants, arguments, admits = VIEWS[seed % len(VIEWS)]
         self.seed = seed
+        self.one_jvm = one_jvm
         self.index = create(schema=SCHEMA, sort_by="tenant" if seed % 3 == 2 else None)
         self.view = self.index.view(**arguments) if arguments else self.index
         live = {}
@@ -102,6 +104,8 @@ class Pair:
 
     def assert_equal(self, **request):
         ours, theirs = self.both(lambda side: side.search(**request).to_dict())
+        if not self.one_jvm:
+            ours, theirs = _unordered(ours), _unordered(theirs)
         if "vector" in str(request):
             ours = _rounded(ours)
         assert theirs == ours, request
@@ -112,6 +116,27 @@ def _outcome(use, side):
         return use(side)
     except lucet.QueryError as error:
         return str(error)
+
+
+def _unordered(value):
+    """Lucene lists some of an explanation's clauses by their hashes, which each JVM seeds anew."""
+    if isinstance(value, list):
+        return list(map(_unordered, value))
+    if not isinstance(value, dict):
+        return value
+    value = {key: _unordered(item) for key, item in value.items()}
+    if "details" in value:
+        value["description"] = " ".join(sorted(re.findall(r"[\w.]+|\S", value["description"])))
+        value["details"].sort(key=_without_last_digits)
+    return value
+
+
+def _without_last_digits(part):
+    return (
+        part["description"],
+        round(part["value"], 4),
+        list(map(_without_last_digits, part["details"])),
+    )
 
 
 def _rounded(value):
@@ -162,7 +187,7 @@ class Comparisons:
         rng = pair.rng("many")
         requests = [sample(rng) for sample in request_samples.SAMPLES.values()]
         ours, theirs = pair.both(
-            lambda side: [each.to_dict() for each in side.search_many(requests)]
+            lambda side: [_unordered(each.to_dict()) for each in side.search_many(requests)]
         )
         assert len(theirs) == len(requests)
         assert theirs == _rounded(ours)

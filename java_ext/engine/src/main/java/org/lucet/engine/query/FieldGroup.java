@@ -147,6 +147,6 @@ record FieldGroup(List<Node> fields, Float tieBreaker, Searcher searcher) {
       }
     }
     states.accumulateStatistics(docFreq, Math.max(docFreq, term.states.totalTermFreq()));
-    return new TermQuery(term.term, states);
+    return new BlendedTerm(term.term, states);
   }
 }

@@ -137,7 +137,7 @@ final class Patterns {
       case "top_terms" -> new MultiTermQuery.TopTermsScoringBooleanQueryRewrite(method.integer(1));
       case "top_terms_boost" ->
           new MultiTermQuery.TopTermsBoostOnlyBooleanQueryRewrite(method.integer(1));
-      default -> new MultiTermQuery.TopTermsBlendedFreqScoringRewrite(method.integer(1));
+      default -> new BlendedTerm.Rewrite(method.integer(1));
     };
   }
 }

@@ -65,7 +65,7 @@ final class MergedListing {
     for (Query query : queries) {
       searcher.deadline().check();
       listings.add(new MergedListing(plan, query, searcher));
-      listings.getLast().rank(queries.size());
+      listings.getLast().rank();
     }
     searcher.shards().exchange();
     List<Node> columns = plan.nodes(3);
@@ -106,7 +106,7 @@ final class MergedListing {
     return plan.integer(1) == 0 ? 0 : Math.addExact(plan.integer(0), plan.integer(1));
   }
 
-  private void rank(int listings) throws IOException {
+  private void rank() throws IOException {
     if (end() > 0 && ranking.rescores()) {
       own = ranking.page(plan.integer(0), plan.integer(1));
       adoptPage();
@@ -118,7 +118,7 @@ final class MergedListing {
     own = ranking.page(0, end());
     if (end() == 0) {
       page = List.of();
-    } else if (!isCheapToFetch(listings)) {
+    } else if (!isCheapToFetch()) {
       shards.post("page", listed(), this::narrow);
     }
   }
@@ -132,9 +132,9 @@ final class MergedListing {
     own = Arrays.stream(own).filter(Cuts::isOwn).toArray(ScoreDoc[]::new);
   }
 
-  private boolean isCheapToFetch(int listings) {
+  private boolean isCheapToFetch() {
     List<Node> columns = plan.nodes(3);
-    long spare = listings * ((long) end() * shards.count() - plan.integer(1));
+    long spare = (long) end() * shards.count() - plan.integer(1);
     return columns.stream().allMatch(column -> STORED.contains(column.kind()))
         && (spare <= SPARE_DOCUMENTS || columns.stream().allMatch(c -> c.kind().equals("doc")));
   }

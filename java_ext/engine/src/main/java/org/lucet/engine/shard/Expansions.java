@@ -52,7 +52,7 @@ public final class Expansions {
     across.method.rewrite(local, pattern).visit(QueryVisitor.termCollector(found));
     List<Term> chosen = new ArrayList<>(found);
     shards.post(
-        "expansion in " + field,
+        "expansion of " + pattern,
         new Object[] {chosen.stream().map(Term::bytes).toList(), statistics.counts(chosen)},
         states -> {
           Dictionary choices = new Dictionary();

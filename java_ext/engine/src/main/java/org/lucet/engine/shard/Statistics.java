@@ -124,7 +124,7 @@ public final class Statistics {
               : List.of(own.docCount(), own.sumTotalTermFreq(), own.sumDocFreq()));
     }
     shards.post(
-        "statistics of " + postedTerms.size() + " terms in " + postedFields,
+        "statistics of " + postedFields + " and terms " + postedTerms.toString().hashCode(),
         new Object[] {local.getIndexReader().numDocs(), counts(postedTerms), ofFields},
         states -> {
           dictionary.setNumDocs(Shards.total(states));
