@@ -28,6 +28,7 @@ _QUANTIZATIONS = {
     "int4_hnsw": ("PACKED_NIBBLE", 2),
     "bbq_hnsw": ("SINGLE_BIT_QUERY_NIBBLE", 4),
 }
+_FLOATS = (np.dtype(np.float32), np.dtype(np.float64))
 _UNIT_TOLERANCE = 5e-3  # On the squared length; lets a unit vector pass through float16.
 # Squared lengths outside this range overflow or vanish in Lucene's float32 arithmetic.
 _MIN_SQUARED_LENGTH, _MAX_SQUARED_LENGTH = 1e-30, 1e37
@@ -90,23 +91,30 @@ class Vectors(Field):
         with np.errstate(over="ignore", invalid="ignore"):
             floats = np.ascontiguousarray(rows, "<f4")
             squared = np.einsum("ij,ij->i", floats, floats)
-        shortest, longest = float(squared.min()), float(squared.max())
+        self._check_lengths(rows, float(squared.min()), float(squared.max()))
+        if self.element != "bytes":
+            return floats
+        if (np.clip(rows, -128, 127).astype(np.int8) != rows).any():
+            raise BadValue("a byte vector holds whole numbers from -128 to 127")
+        return np.ascontiguousarray(rows, np.int8)
+
+    def _check_lengths(self, values: NDArray[Any], shortest: float, longest: float) -> None:
+        """Takes the least and greatest squared length."""
         if not longest <= _MAX_SQUARED_LENGTH:
-            if np.isfinite(rows).all():
+            if np.isfinite(values).all():
                 raise BadValue("the vector's values are too large for float32 arithmetic")
             raise BadValue("the vector has a NaN or an infinite value")
         if self.similarity == "cosine" and shortest < _MIN_SQUARED_LENGTH:
             raise BadValue("a zero vector has no direction, so cosine similarity cannot score it")
-        if self.element == "bytes":
-            if (np.clip(rows, -128, 127).astype(np.int8) != rows).any():
-                raise BadValue("a byte vector holds whole numbers from -128 to 127")
-            return np.ascontiguousarray(rows, np.int8)
-        if self.similarity == "dot_product" and max(1 - shortest, longest - 1) > _UNIT_TOLERANCE:
+        if (
+            self.similarity == "dot_product"
+            and self.element != "bytes"
+            and max(1 - shortest, longest - 1) > _UNIT_TOLERANCE
+        ):
             raise BadValue(
                 "dot_product needs vectors of length 1; normalise them, or use the similarity "
                 "cosine or max_inner_product"
             )
-        return floats
 
 
 class DenseVector(Vectors):
@@ -122,7 +130,7 @@ class DenseVector(Vectors):
         self.quantized = encoding is not None
         if self.quantized and self.element == "bytes":
             raise SchemaError(f"{path}: only float vectors can be quantized")
-        self.graph: Plan = (self.name, encoding, graph.m, graph.ef_construction)
+        self.graph: Plan = (self.name, encoding, graph.m, graph.ef_construction, self.element)
         self.model = options.model
         self.text_names: list[str] = listed(self.spec.pop("from_", None))
         """The fields whose text `model` embeds."""
@@ -144,7 +152,13 @@ class DenseVector(Vectors):
         return [row.data for row in self._checked_rows(values, "one flat vector")]
 
     def convert_one(self, value: object) -> bytes:
-        return self._checked_rows(self._numbers(value)[np.newaxis], "one flat vector").tobytes()
+        vector = self._numbers(value)
+        if self.element != "floats" or vector.shape != (self.dims,) or vector.dtype not in _FLOATS:
+            return self._checked_rows(vector[np.newaxis], "one flat vector").tobytes()
+        # Unlike `dot`, this gives no warning on overflow, so it needs no slow `errstate`.
+        squared = float(np.vdot(vector, vector))
+        self._check_lengths(vector, squared, squared)
+        return vector.astype("<f4", copy=False).tobytes()
 
     def indexed(self, converted: list[Any]) -> Plan:
         return (self.element, self.name, converted, self.lucene_similarity)

@@ -6,7 +6,7 @@ import org.apache.lucene.util.VectorUtil;
 import org.apache.lucene.util.Version;
 
 /** What is running, as the running classes report it. */
-final class Environment {
+public final class Environment {
   private Environment() {}
 
   static Map<String, Object> describe() {
@@ -19,7 +19,7 @@ final class Environment {
 
   // The module's presence proves nothing: Lucene declines it on some JVMs and processors, and
   // shows its choice only in this field.
-  private static boolean usesVectorApi() {
+  public static boolean usesVectorApi() {
     try {
       Field chosen = VectorUtil.class.getDeclaredField("IMPL");
       chosen.setAccessible(true);

@@ -2,6 +2,7 @@ package org.lucet.engine.query;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
@@ -30,37 +31,13 @@ final class Neighbours {
     Query filter = plan.has(6) ? searcher.build(plan.node(6)) : null;
     VectorTarget target = VectorTarget.of(field, plan.string(2), plan, 3);
     Nesting.Level parents = plan.has(9) ? new Nesting.Level(plan.node(9).string(1)) : null;
-    SegmentNeighbours segments =
-        new SegmentNeighbours(searcher, target, k, candidates, plan.bool(8), parents);
-
-    // Lucene's query shares the candidates among segments, and searches again where they fall
-    // short.
-    Query driver =
-        switch (target) {
-          case VectorTarget.Floats floats ->
-              new OrderedKnnFloatVectorQuery(field, floats.vector(), candidates, filter) {
-                @Override
-                protected TopDocs searchLeaf(
-                    LeafReaderContext leaf, Weight accept, TimeLimitingKnnCollectorManager shares)
-                    throws IOException {
-                  return segments.search(leaf, accept, shares);
-                }
-              };
-          case VectorTarget.Bytes bytes ->
-              new OrderedKnnByteVectorQuery(field, bytes.vector(), candidates, filter) {
-                @Override
-                protected TopDocs searchLeaf(
-                    LeafReaderContext leaf, Weight accept, TimeLimitingKnnCollectorManager shares)
-                    throws IOException {
-                  return segments.search(leaf, accept, shares);
-                }
-              };
-        };
-    driver.rewrite(searcher);
+    List<ScoreDoc> found =
+        new SegmentNeighbours(searcher, target, k, candidates, plan.bool(8), parents).find(filter);
 
     float lowest = plan.floatValue(7);
+    found.removeIf(hit -> !(hit.score >= lowest));
     ScoreDoc[] close =
-        Arrays.stream(segments.found()).filter(hit -> hit.score >= lowest).toArray(ScoreDoc[]::new);
+        found.toArray(ScoreDoc[]::new);
     return new PinnedQuery(
         searcher.getIndexReader(),
         cut(searcher, close, k),

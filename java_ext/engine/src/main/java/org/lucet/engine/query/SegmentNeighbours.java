@@ -3,7 +3,15 @@ package org.lucet.engine.query;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.lucene.index.FloatVectorValues;
+import org.apache.lucene.search.ConjunctionUtils;
+import org.apache.lucene.search.Query;
+import org.apache.lucene.search.ScoreMode;
+import org.lucet.engine.vector.Shortlist;
 import org.apache.lucene.index.KnnVectorValues;
 import org.apache.lucene.index.LeafReader;
 import org.apache.lucene.index.LeafReaderContext;
@@ -51,8 +59,22 @@ final class SegmentNeighbours {
   /** Unless null, the vectors are passages, and only the best of each parent counts. */
   private final BitSetProducer parents;
 
-  private final TopDocs[] results;
-  private final boolean[] settled;
+  /** Null unless the vectors are plain floats, each of which counts. */
+  private final Shortlist shortlist;
+
+  private final List<ScoreDoc> hits = new ArrayList<>();
+
+  /** Lucene's searches for only a share of the candidates, which may have to be made again. */
+  private final List<Partial> partials = new ArrayList<>();
+
+  /** A segment's documents that the clause may return. {@code count} may overstate them. */
+  private record Eligible(LeafReaderContext leaf, AcceptDocs docs, boolean filtered, int count) {
+    DocIdSetIterator iterator() throws IOException {
+      return filtered ? docs.iterator() : ViewReader.visibleDocs(leaf.reader());
+    }
+  }
+
+  private record Partial(Eligible eligible, ScoreDoc[] bestFirst) {}
 
   SegmentNeighbours(
       Searcher searcher,
@@ -67,81 +89,119 @@ final class SegmentNeighbours {
     this.k = k;
     this.candidates = candidates;
     this.quantized = quantized;
-    results = new TopDocs[searcher.getLeafContexts().size()];
-    settled = new boolean[results.length];
+    shortlist =
+        target instanceof VectorTarget.Floats floats && parents == null && !quantized
+            ? new Shortlist(floats.field(), floats.vector(), k, candidates, searcher.deadline())
+            : null;
   }
 
-  /** Every segment's candidates, with exact scores. */
-  ScoreDoc[] found() {
-    return Arrays.stream(results)
-        .filter(Objects::nonNull)
-        .flatMap(top -> Arrays.stream(top.scoreDocs))
-        .toArray(ScoreDoc[]::new);
-  }
-
-  /** Returns index-wide doc ids. A second call is free if the first could not be bettered. */
-  TopDocs search(LeafReaderContext leaf, Weight filter, KnnCollectorManager shares)
-      throws IOException {
-    if (!settled[leaf.ord]) {
+  /** The nearest k that pass the filter, and maybe more, with exact scores and in no order. */
+  List<ScoreDoc> find(Query filter) throws IOException {
+    Weight weight =
+        filter == null
+            ? null
+            : searcher.createWeight(searcher.rewrite(filter), ScoreMode.COMPLETE_NO_SCORES, 1);
+    // The largest segment likely has the best candidates, which shorten the other searches.
+    List<LeafReaderContext> leaves = new ArrayList<>(searcher.getLeafContexts());
+    leaves.sort((a, b) -> Integer.compare(b.reader().numDocs(), a.reader().numDocs()));
+    for (LeafReaderContext leaf : leaves) {
       searcher.deadline().check();
-      settled[leaf.ord] = true;
-      results[leaf.ord] = searchOnce(leaf, filter, shares);
+      search(leaf, weight);
     }
-    return results[leaf.ord];
+    if (shortlist != null) {
+      shortlist.score(hits);
+    }
+    if (!partials.isEmpty()) {
+      completePartials();
+    }
+    return hits;
   }
 
-  private TopDocs searchOnce(LeafReaderContext leaf, Weight filter, KnnCollectorManager shares)
-      throws IOException {
+  private void search(LeafReaderContext leaf, Weight filter) throws IOException {
     LeafReader segment = leaf.reader();
     KnnVectorValues vectors = target.values(segment);
     if (vectors == null || vectors.size() == 0 || segment.numDocs() == 0) {
-      return TopDocsCollector.EMPTY_TOPDOCS;
+      return;
     }
-    AcceptDocs accept = accepted(leaf, filter);
-    int size = vectors.size();
-    int accepted = Math.min(size, filter == null ? segment.numDocs() : accept.cost());
+    Eligible eligible = eligible(leaf, filter, vectors);
+    int count = eligible.count();
+    if (count == 0) {
+      return;
+    }
     // The graph walks past rejected vectors too, so it costs more the fewer are accepted.
-    boolean graphIsCheaper = accepted > VISITS_PER_CANDIDATE * candidates * size / accepted;
-    TopDocs found = null;
-    if (graphIsCheaper) {
-      found =
-          parents == null
-              ? searchGraph(leaf, accept, accepted, shares)
-              : searchPassages(leaf, accept, accepted);
+    boolean graphIsCheaper = count > VISITS_PER_CANDIDATE * candidates * vectors.size() / count;
+    Shortlist.Segment copy =
+        shortlist == null || count <= k ? null : shortlist.open(leaf, (FloatVectorValues) vectors);
+    if (graphIsCheaper && searchGraph(eligible, copy)) {
+      return;
     }
-    if (found != null) {
-      return found;
+    if (copy != null) {
+      copy.scan(eligible.iterator());
+    } else {
+      exact(leaf, eligible.iterator());
     }
-    return exact(leaf, filter == null ? ViewReader.visibleDocs(segment) : accept.iterator());
   }
 
-  /** Null if the graph visited more vectors than an exact search would, or reached too few. */
-  private TopDocs searchGraph(
-      LeafReaderContext leaf, AcceptDocs accept, int accepted, KnnCollectorManager shares)
-      throws IOException {
-    KnnCollector collector =
-        results[leaf.ord] == null
-            ? new TopKnnCollector(share(leaf), accepted, STRATEGY)
-            : shares.newCollector(accepted, STRATEGY, leaf);
-    target.searchGraph(leaf.reader(), collector, accept);
-    TopDocs found = collector.topDocs();
-    if (collector.earlyTerminated() || found.scoreDocs.length < collector.k()) {
-      return null;
+  /** False if the graph visited more vectors than an exact search would, or reached too few. */
+  private boolean searchGraph(Eligible eligible, Shortlist.Segment copy) throws IOException {
+    if (parents != null) {
+      return searchPassages(eligible.leaf(), eligible.docs(), eligible.count());
     }
-    settled[leaf.ord] = collector.k() == candidates;
+    int share = share(eligible.leaf());
+    if (copy != null) {
+      Shortlist.Walk walk = copy.walk(share, eligible.docs().bits(), eligible.count());
+      if (walk != Shortlist.Walk.BLURRED) {
+        return walk == Shortlist.Walk.DONE;
+      }
+    }
+    return searchByLucene(eligible, share);
+  }
+
+  private boolean searchByLucene(Eligible eligible, int beam) throws IOException {
+    LeafReaderContext leaf = eligible.leaf();
+    KnnCollector collector = new TopKnnCollector(beam, eligible.count(), STRATEGY);
+    target.searchGraph(leaf.reader(), collector, eligible.docs());
+    ScoreDoc[] found = collector.topDocs().scoreDocs;
+    if (collector.earlyTerminated() || found.length < beam) {
+      return false;
+    }
     if (quantized) {
-      rescore(leaf.reader(), found.scoreDocs);
+      rescore(leaf.reader(), found);
     }
-    for (ScoreDoc hit : found.scoreDocs) {
+    for (ScoreDoc hit : found) {
       hit.doc += leaf.docBase;
     }
-    return found;
+    if (beam < candidates) {
+      partials.add(new Partial(eligible, found));
+    } else {
+      Collections.addAll(hits, found);
+    }
+    return true;
+  }
+
+  /** Searches a segment again, in full, if even the last of its share is a candidate overall. */
+  private void completePartials() throws IOException {
+    double[] scores =
+        Stream.concat(hits.stream(), partials.stream().flatMap(each -> Stream.of(each.bestFirst())))
+            .mapToDouble(hit -> hit.score)
+            .sorted()
+            .toArray();
+    double lowest = scores[Math.max(0, scores.length - candidates)];
+    for (Partial partial : partials) {
+      searcher.deadline().check();
+      ScoreDoc[] found = partial.bestFirst();
+      if (found[found.length - 1].score < lowest) {
+        Collections.addAll(hits, found);
+      } else if (!searchByLucene(partial.eligible(), candidates)) {
+        exact(partial.eligible().leaf(), partial.eligible().iterator());
+      }
+    }
   }
 
   /**
    * How many of the candidates a segment holds at most, if they are spread evenly. Lucene allows
    * for 16 deviations, which searches each of two segments for all of them. A segment that holds
-   * more than its share is searched again in any case.
+   * more than its share gets a wider search in any case.
    */
   private int share(LeafReaderContext leaf) {
     double part = leaf.reader().numDocs() / (double) searcher.getIndexReader().numDocs();
@@ -150,7 +210,7 @@ final class SegmentNeighbours {
   }
 
   /** The graph finds parents. It may miss a parent's best passage, so all of theirs are scored. */
-  private TopDocs searchPassages(LeafReaderContext leaf, AcceptDocs accept, int accepted)
+  private boolean searchPassages(LeafReaderContext leaf, AcceptDocs accept, int accepted)
       throws IOException {
     KnnCollector collector =
         new DiversifyingNearestChildrenKnnCollectorManager(candidates, parents, searcher)
@@ -158,7 +218,7 @@ final class SegmentNeighbours {
     target.searchGraph(leaf.reader(), collector, accept);
     ScoreDoc[] found = collector.topDocs().scoreDocs;
     if (collector.earlyTerminated() || found.length < candidates) {
-      return null;
+      return false;
     }
     BitSet ends = parents.getBitSet(leaf);
     Bits allowed = accept.bits();
@@ -170,7 +230,8 @@ final class SegmentNeighbours {
         }
       }
     }
-    return exact(leaf, new BitSetIterator(siblings, found.length));
+    exact(leaf, new BitSetIterator(siblings, found.length));
+    return true;
   }
 
   private void rescore(LeafReader segment, ScoreDoc[] hits) throws IOException {
@@ -184,7 +245,7 @@ final class SegmentNeighbours {
     Arrays.sort(hits, (a, b) -> Float.compare(b.score, a.score));
   }
 
-  private TopDocs exact(LeafReaderContext leaf, DocIdSetIterator docs) throws IOException {
+  private void exact(LeafReaderContext leaf, DocIdSetIterator docs) throws IOException {
     TopScores top = searcher.topScores(k);
     TopScores.Leaf best = top.leaf(leaf);
     VectorScorer.Bulk scorer = target.exactScorer(leaf.reader()).bulk(docs);
@@ -206,8 +267,7 @@ final class SegmentNeighbours {
       passages.flush();
     }
     best.finish();
-    ScoreDoc[] hits = top.hits();
-    return new TopDocs(new TotalHits(hits.length, TotalHits.Relation.EQUAL_TO), hits);
+    Collections.addAll(hits, top.hits());
   }
 
   /** Takes passages in order, and passes on each parent's best: of equals, the first. */
@@ -241,17 +301,27 @@ final class SegmentNeighbours {
     }
   }
 
-  private static AcceptDocs accepted(LeafReaderContext leaf, Weight filter) {
+  private static Eligible eligible(LeafReaderContext leaf, Weight filter, KnnVectorValues vectors)
+      throws IOException {
     LeafReader segment = leaf.reader();
     if (filter == null) {
-      return AcceptDocs.fromLiveDocs(segment.getLiveDocs(), segment.maxDoc());
+      AcceptDocs live = AcceptDocs.fromLiveDocs(segment.getLiveDocs(), segment.maxDoc());
+      return new Eligible(leaf, live, false, Math.min(vectors.size(), segment.numDocs()));
     }
-    return AcceptDocs.fromIteratorSupplier(
-        () -> {
-          Scorer scorer = filter.scorer(leaf);
-          return scorer == null ? DocIdSetIterator.empty() : scorer.iterator();
-        },
-        segment.getLiveDocs(),
-        segment.maxDoc());
+    AcceptDocs passing =
+        AcceptDocs.fromIteratorSupplier(
+            () -> {
+              Scorer scorer = filter.scorer(leaf);
+              if (scorer == null) {
+                return DocIdSetIterator.empty();
+              }
+              return vectors.size() == segment.maxDoc()
+                  ? scorer.iterator()
+                  : ConjunctionUtils.intersectIterators(
+                      List.of(scorer.iterator(), vectors.copy().iterator()));
+            },
+            segment.getLiveDocs(),
+            segment.maxDoc());
+    return new Eligible(leaf, passing, true, passing.cost());
   }
 }

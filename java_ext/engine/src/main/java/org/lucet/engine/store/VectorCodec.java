@@ -12,13 +12,17 @@ import org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsFormat;
 import org.apache.lucene.index.SegmentReadState;
 import org.apache.lucene.index.SegmentWriteState;
 import org.apache.lucene.util.quantization.QuantizedByteVectorValues.ScalarEncoding;
+import org.apache.lucene.store.Directory;
+import org.apache.lucene.store.FilterDirectory;
+import org.apache.lucene.util.IORunnable;
+import org.lucet.engine.vector.GraphWriter;
 import org.lucet.engine.wire.Node;
 
 /** Lucene's own codec, with the graph settings of each vector field. Stock Lucene reads it. */
 final class VectorCodec extends Lucene104Codec {
   private final Map<String, Node> graphs;
 
-  /** {@code graphs} holds {@code [field, encoding or null, m, ef_construction]} by field. */
+  /** {@code graphs} holds {@code [field, encoding or null, m, ef_construction, element]} by field. */
   VectorCodec(Map<String, Node> graphs) {
     this.graphs = graphs;
   }
@@ -27,7 +31,7 @@ final class VectorCodec extends Lucene104Codec {
 
   @Override
   public KnnVectorsFormat getKnnVectorsFormatForField(String field) {
-    return formats.computeIfAbsent(graphs.get(field), graph -> new AnyWidth(stockFormat(graph)));
+    return formats.computeIfAbsent(graphs.get(field), Format::new);
   }
 
   private static KnnVectorsFormat stockFormat(Node graph) {
@@ -37,18 +41,33 @@ final class VectorCodec extends Lucene104Codec {
         : new Lucene99HnswVectorsFormat(graph.integer(2), graph.integer(3));
   }
 
-  /** Lifts Lucene's cap of 1,024 dimensions, under the stock format's name. */
-  private static final class AnyWidth extends KnnVectorsFormat {
+  /** Throws once the write that a directory serves is rolled back. */
+  private static IORunnable rollbackCheck(Directory directory) {
+    return directory instanceof IndexDirectory files
+        ? files::refuseIfAbandoned
+        : rollbackCheck(((FilterDirectory) directory).getDelegate());
+  }
+
+  /** The stock format by name and on disk, with a faster writer and no cap of 1,024 dimensions. */
+  private static final class Format extends KnnVectorsFormat {
+    private final Node graph;
     private final KnnVectorsFormat stock;
 
-    AnyWidth(KnnVectorsFormat stock) {
+    Format(Node graph) {
+      this(graph, stockFormat(graph));
+    }
+
+    private Format(Node graph, KnnVectorsFormat stock) {
       super(stock.getName());
+      this.graph = graph;
       this.stock = stock;
     }
 
     @Override
     public KnnVectorsWriter fieldsWriter(SegmentWriteState state) throws IOException {
-      return stock.fieldsWriter(state);
+      return graph.has(1) || graph.string(4).equals("bytes")
+          ? stock.fieldsWriter(state)
+          : new GraphWriter(state, graph.integer(2), graph.integer(3), rollbackCheck(state.directory));
     }
 
     @Override
