@@ -80,12 +80,18 @@ final class Walker {
         offer(i, beam);
       }
     }
-    while (frontier.size() > 0 && Nearest.distance(frontier.top()) <= limit) {
+    while (canAdvance()) {
       if (count > beam.visits()) {
         return null;
       }
       int first = count;
-      visit(links.of(level, Nearest.node(frontier.pop())), probe);
+      // The runner-up is nearly always next, and two at once wait for memory only once.
+      int[] nearest = links.of(level, Nearest.node(frontier.pop()));
+      if (canAdvance()) {
+        note(links.of(level, Nearest.node(frontier.pop())));
+      }
+      note(nearest);
+      probe.measure(seen, first, count, distances);
       for (int i = first; i < count; i++) {
         if (distances[i] < limit) {
           offer(i, beam);
@@ -99,14 +105,24 @@ final class Walker {
     return Nearest.of(keys);
   }
 
+  private boolean canAdvance() {
+    return frontier.size() > 0 && Nearest.distance(frontier.top()) <= limit;
+  }
+
   private void visit(int[] nodes, Probe probe) throws IOException {
+    int first = count;
+    note(nodes);
+    probe.measure(seen, first, count, distances);
+  }
+
+  /** Adds the nodes that are new to those seen. */
+  private void note(int[] nodes) {
     if (count + nodes.length > seen.length) {
       seen = ArrayUtil.grow(seen, count + nodes.length);
       distances = ArrayUtil.growExact(distances, seen.length);
     }
     counted = false;
-    int first = count;
-    int end = first;
+    int end = count;
     // Without a branch, which would be mispredicted half of the time.
     for (int node : nodes) {
       long word = visited[node >> 6];
@@ -116,7 +132,6 @@ final class Walker {
     }
     count = end;
     counted = true;
-    probe.measure(seen, first, end, distances);
   }
 
   private void offer(int place, Beam beam) {
