@@ -9,7 +9,7 @@ import pyarrow
 
 import lucet
 from benchmarks.engines import lance
-from benchmarks.images import Vectors
+from benchmarks.neighbours import Vectors
 from benchmarks.settings import SEED, Settings
 
 DIMS = 8

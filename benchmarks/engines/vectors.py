@@ -1,6 +1,6 @@
-"""Nearest-neighbour engines. Every graph has 16 links a node and is built with a beam of 100."""
+"""Lucet and FAISS as nearest-neighbour engines. Every graph has Lucet's default settings."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -11,15 +11,13 @@ import pyarrow
 
 import lucet
 from benchmarks.engines import lance
-from benchmarks.images import BUCKETS, Images, K, Vectors
+from benchmarks.neighbours import BUCKETS, Dataset, K, Vectors
 from benchmarks.report import LUCET
 from benchmarks.settings import CORES
 from benchmarks.timing import threaded
 
 LINKS, BEAM = 16, 100
-_BEAMS = (*range(10, 32, 2), *range(32, 64, 4), 64, 80, 100, 128, 192, 256, 384, 512, 1024)
-_PROBES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64, 128, 256)
-_REFINE = 4
+BEAMS = (*range(10, 32, 2), *range(32, 64, 4), *range(64, 200, 8), 224, 256, 384, 512, 1024)
 
 Search = Callable[[Any], Any]
 """From one vector to its neighbours' ids, or from a matrix to a list of those."""
@@ -34,14 +32,25 @@ class Method:
     one: Callable[[int], Search]
     many: Sequence[Callable[[int], Search]] = ()
 
+    def setting(self, effort: int) -> str:
+        return f"{self.name.removeprefix('beam')} {effort or ''}".strip()
 
-class VectorEngine(Protocol):
+
+class Searchable(Protocol):
     name: str
 
-    def load(self, images: Images) -> None:
+    def methods(self, admitted: int) -> list[Method]: ...
+
+
+class VectorEngine(Searchable, Protocol):
+    def load(self, data: Dataset) -> None:
         """Ends when the graph is built and written, and no merge runs."""
 
-    def methods(self, admitted: int) -> list[Method]: ...
+    def open(self) -> None:
+        """Gets ready for searches, after the timed load."""
+
+    def replace(self, ids: list[int]) -> None:
+        """Writes these vectors again, and leaves them indexed."""
 
 
 class LucetVectors:
@@ -49,14 +58,25 @@ class LucetVectors:
 
     def __init__(self, folder: Path, quantized: str | None) -> None:
         self._folder = folder
-        self._options = {"type": quantized or "hnsw", "m": LINKS, "ef_construction": BEAM}
+        self._options = {"index_options": {"type": quantized}} if quantized else {}
 
-    def load(self, images: Images) -> None:
-        field = {"type": "dense_vector", "similarity": "l2_norm", "index_options": self._options}
-        rows = enumerate(zip(images.vectors, images.buckets.tolist(), strict=True))
+    def _rows(self, ids: Iterable[int]) -> list[dict[str, Any]]:
+        vectors, buckets = self._data.vectors, self._data.buckets.tolist()
+        return [{"id": id, "vector": vectors[id], "bucket": buckets[id]} for id in ids]
+
+    def load(self, data: Dataset) -> None:
+        self._data = data
+        field = {"type": "dense_vector", "similarity": data.similarity, **self._options}
         with lucet.create(self._folder, {"vector": field, "bucket": "integer"}) as index:
-            index.add([{"id": id, "vector": v, "bucket": bucket} for id, (v, bucket) in rows])
+            index.add(self._rows(range(len(data.vectors))))
+
+    def open(self) -> None:
         self.index = lucet.open(self._folder)
+
+    def replace(self, ids: list[int]) -> None:
+        with self.index:
+            self.index.add(self._rows(ids))
+        self.open()
 
     def short_form(self, vector: Vectors) -> list[str]:
         return self.index.search(vector=vector, source=False).ids
@@ -81,7 +101,7 @@ class LucetVectors:
 
             return search
 
-        return [Method("beam", _BEAMS, one, [many])]
+        return [Method("beam", BEAMS, one, [many])]
 
 
 class FaissVectors:
@@ -93,12 +113,18 @@ class FaissVectors:
         self._path = folder
         faiss.omp_set_num_threads(CORES)
 
-    def load(self, images: Images) -> None:
-        self._buckets = images.buckets
-        self._index = faiss.IndexHNSWFlat(images.vectors.shape[1], LINKS)
+    def load(self, data: Dataset) -> None:
+        self._buckets = data.buckets
+        self._index = faiss.IndexHNSWFlat(data.vectors.shape[1], LINKS)
         self._index.hnsw.efConstruction = BEAM
-        self._index.add(images.vectors)
+        self._index.add(data.vectors)
         faiss.write_index(self._index, str(self._path))
+
+    def open(self) -> None:
+        pass
+
+    def replace(self, ids: list[int]) -> None:
+        """Its graph cannot delete, so it stays as it was built."""
 
     def methods(self, admitted: int) -> list[Method]:
         only = {}
@@ -119,77 +145,7 @@ class FaissVectors:
             storage = faiss.downcast_index(self._index.storage)
             return lambda vector: storage.search(vector[None], K, params=options)[1][0]
 
-        graph = Method("beam", _BEAMS, one, [many])
+        graph = Method("beam", BEAMS, one, [many])
         return [graph, Method("scan", [0], scan)] if only else [graph]
 
 
-class LanceVectors:
-    """Its manual advises IVF_HNSW_SQ for recall and latency, and IVF_RQ beside filters."""
-
-    name = lance.LANCEDB
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._database = lance.connect(folder, durable=True)
-
-    def _write(self, name: str, images: Images, config: Any) -> None:
-        from lancedb.index import BTree
-
-        columns = {
-            "id": np.arange(len(images.vectors)),
-            "vector": lance.vector_column(images.vectors),
-            "bucket": images.buckets,
-        }
-        table = self._database.create_table(name, pyarrow.table(columns))
-        table.create_index("vector", config=config)
-        table.create_index("bucket", config=BTree())
-
-    def load(self, images: Images) -> None:
-        from lancedb.index import HnswSq
-
-        config = HnswSq(num_partitions=1, m=LINKS, ef_construction=BEAM)
-        self._write("graph", images, config)
-
-    def prepare(self, images: Images) -> None:
-        """What is not part of the timed build."""
-        from lancedb.index import IvfRq
-
-        self._write("lists", images, IvfRq())
-        self._graph, self._lists = map(lance.connect(self._folder).open_table, ("graph", "lists"))
-        lance.prewarm(self._graph)
-        lance.prewarm(self._lists)
-
-    def methods(self, admitted: int) -> list[Method]:
-        def start(table: Any, vector: Any) -> Any:
-            search = table.search(vector, vector_column_name="vector")
-            return search.where(f"bucket < {admitted}") if admitted < BUCKETS else search
-
-        def one(beam: int) -> Search:
-            return lambda vector: lance.ids(start(self._graph, vector).ef(beam), "_distance")
-
-        def many(beam: int) -> Search:
-            def search(vectors: Vectors) -> list[list[int]]:
-                query = start(self._graph, list(vectors)).ef(beam).limit(K)
-                found = query.select(["id", "_distance"]).to_arrow()
-                ids: list[list[int]] = [[] for _ in vectors]
-                places = found["query_index"].to_pylist()
-                for place, id in zip(places, found["id"].to_pylist(), strict=True):
-                    ids[place].append(id)
-                return ids
-
-            return search
-
-        def probing(probes: int) -> Search:
-            return lambda vector: lance.ids(
-                start(self._lists, vector).nprobes(probes).refine_factor(_REFINE), "_distance"
-            )
-
-        def scan(effort: int) -> Search:
-            return lambda v: lance.ids(start(self._graph, v).bypass_vector_index(), "_distance")
-
-        methods = [Method("beam", _BEAMS, one, [many, lambda beam: threaded(one(beam), CORES)])]
-        if admitted < BUCKETS:
-            methods.append(Method("probes", _PROBES, probing))
-        if admitted <= BUCKETS // 100:
-            methods.append(Method("scan", [0], scan))
-        return methods

@@ -12,7 +12,7 @@ import lucet
 from benchmarks.agreement import Tuner, recall
 from benchmarks.engines import lance
 from benchmarks.engines.hybrid import DIMS, WORD, HybridCorpus
-from benchmarks.images import Vectors, nearest
+from benchmarks.neighbours import Vectors, nearest
 from benchmarks.report import LUCET, Table, figure, speed_up, spread
 from benchmarks.settings import SEED, Settings
 from benchmarks.timing import Pass, calling, exercise, race_passes

@@ -1,25 +1,27 @@
-"""Nearest neighbours on Fashion-MNIST beside FAISS and LanceDB, at equal recall."""
+"""Nearest neighbours beside FAISS, zvec, LanceDB and Chroma, at equal recall."""
 
 import functools
-from collections.abc import Iterator, Mapping
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from benchmarks.agreement import Tuner, recall
+from benchmarks.engines.vector_stores import ChromaVectors, LanceVectors, ZvecQuery, ZvecVectors
 from benchmarks.engines.vectors import (
     BEAM,
     LINKS,
     FaissVectors,
-    LanceVectors,
     LucetVectors,
     Method,
     Search,
+    Searchable,
     VectorEngine,
 )
-from benchmarks.images import BUCKETS, Images, Vectors, fashion_mnist
+from benchmarks.neighbours import BUCKETS, Dataset, Vectors, fashion_mnist, sentences
 from benchmarks.report import ABSENT, LUCET, Table, counted, figure, speed_up, spread
-from benchmarks.settings import CORES, Settings
+from benchmarks.settings import CORES, SEED, Settings
 from benchmarks.timing import Timing, calling, exercise, race, stopwatch
 
 _TARGETS = (0.95, 0.99)
@@ -27,6 +29,8 @@ _FILTERED_TARGET = 0.95
 _ADMITTED = (1, 10, 100, 500)
 _FILTERED_QUERIES = 200
 _BATCH = 250
+_TRIAL_QUERIES = 30
+_HOPELESS_SECONDS = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,128 +44,205 @@ class _Entry:
 
 
 def run(settings: Settings) -> None:
-    images = fashion_mnist(settings)
-    ours = LucetVectors(settings.folder / "lucet", settings.quantized)
-    lance = LanceVectors(settings.folder / "lance")
-    suite = _Suite(settings, images, ours, [FaissVectors(settings.folder / "faiss"), lance])
-    suite.load()
-    lance.prepare(images)
-    suite.cold()
-    suite.measure("as added")
-    seconds = stopwatch(ours.index.optimize)
-    suite.table.row("optimized", "`optimize()`, s", figure(seconds), ABSENT, ABSENT, ABSENT)
-    suite.measure("optimized")
-    suite.table.note(
-        "In brackets: the recall@10 reached, and the least setting that reaches the target. Each "
-        "engine shows the fastest of its methods. Beside Lucet's defaults, peers are tuned to "
-        "the recall that those reach, up to 0.999."
-    )
-    suite.table.note(
-        f"Graphs have {LINKS} links and a build beam of {BEAM}. Builds and batches use {CORES} "
-        "threads. LanceDB has IVF_HNSW_SQ (beam) and, for filters, IVF_RQ (probes). FAISS gets "
-        "each filter as a ready bitmap, and does not sync its file. Lucene's query cache is off."
-    )
-    suite.table.finish()
+    for load in (fashion_mnist, sentences):
+        _Suite(settings, load(settings)).run()
+        gc.collect()
 
 
 class _Suite:
-    def __init__(
-        self, settings: Settings, images: Images, ours: LucetVectors, peers: list[VectorEngine]
-    ) -> None:
+    def __init__(self, settings: Settings, data: Dataset) -> None:
+        folder = settings.folder / data.similarity
+        folder.mkdir()
         self._seconds = settings.seconds
-        self._images = images
-        self._ours = ours
-        self._engines: list[VectorEngine] = [ours, *peers]
-        self._names = [engine.name for engine in self._engines]
+        self._data = data
+        self._ours = LucetVectors(folder / "lucet", settings.quantized)
+        faiss, zvec = FaissVectors(folder / "faiss"), ZvecVectors(folder / "zvec")
+        slow: list[VectorEngine] = [LanceVectors(folder / "lance"), ChromaVectors(folder / "chroma")]
+        self._engines: list[VectorEngine] = [self._ours, faiss, zvec, *slow]
+        self._fast: list[Searchable] = [self._ours, faiss, zvec]
+        self._all: list[Searchable] = [*self._fast, ZvecQuery(zvec), *slow]
         self._tuners: dict[tuple[str, int], list[tuple[Method, Tuner]]] = {}
-        self._truth = functools.cache(lambda n: images.truth(n, len(self._queries(n))))
+        self._truth = functools.cache(lambda n: data.truth(n, len(self._queries(n))))
         stored = f", Lucet as {settings.quantized}" if settings.quantized else ""
-        self.table = Table(
-            f"kNN: {len(images.vectors):,} Fashion-MNIST images, l2, top 10{stored}, µs per query",
-            ["Index", "Work", *self._names, "Speed-up"],
+        self._table = Table(
+            f"kNN: {data.title}, {data.similarity}, top 10{stored}, µs per query",
+            ["Index", "Work", *(each.name for each in self._all), "Over FAISS", "Over the rest"],
         )
 
-    def load(self) -> None:
-        seconds = {
-            e.name: stopwatch(functools.partial(e.load, self._images)) for e in self._engines
-        }
-        self.table.row("as added", "build, s", *map(figure, seconds.values()), speed_up(seconds))
+    def run(self) -> None:
+        self._load()
+        self._defaults()
+        self._measure("as added", self._all)
+        count = len(self._data.vectors)
+        replaced = np.random.default_rng(SEED).permutation(count)[: count // 10].tolist()
+        for engine in self._engines:
+            engine.replace(replaced)
+        self._forget(lambda name: name != FaissVectors.name)
+        self._measure("10% replaced", self._all)
+        self._seconds_row("optimized", "`optimize()`", {LUCET: stopwatch(self._ours.index.optimize)})
+        self._forget(lambda name: name == LUCET)
+        self._measure("optimized", self._fast)
+        self._ours.index.close()
+        self._explain()
+        self._table.finish()
 
-    def cold(self) -> None:
-        timing = Timing.of(calling(self._ours.default_knn, self._queries(BUCKETS))(np.inf))
-        self.table.row("as added", "default `knn`, cold", spread(timing), ABSENT, ABSENT, ABSENT)
+    def _explain(self) -> None:
+        self._table.note(
+            "In brackets: the recall@10 reached, and the least beam or other setting that reaches "
+            "the target. Each engine shows the fastest of its methods. Beside Lucet's defaults, "
+            "peers are tuned to the recall that those reach, up to 0.999. An engine that takes "
+            f"over {_HOPELESS_SECONDS * 1000:.0f} ms at its least setting is not tuned."
+        )
+        self._table.note(
+            f"Graphs have {LINKS} links and a build beam of {BEAM}. Builds and batches use {CORES} "
+            "threads. FAISS gets each filter as a ready bitmap, does not sync its file and cannot "
+            "replace vectors. zvec has 7-bit codes in contiguous memory, and is asked through its "
+            "shortcut for read-only collections, and through `query`. LanceDB has IVF_HNSW_SQ and, "
+            "for filters, IVF_RQ (probes). zvec and LanceDB run their `optimize` after the "
+            "replacement. Lucene's query cache is off."
+        )
 
-    def measure(self, state: str) -> None:
-        self._tuners = {key: each for key, each in self._tuners.items() if key[0] != LUCET}
-        segments = counted(self._ours.index.stats()["segments"], "segment")
-        self.table.note(f"{state.capitalize()}: {segments}.")
-        exercise(self._ours.default_knn, self._queries(BUCKETS), self._seconds)
+    def _forget(self, changed: Callable[[str], bool]) -> None:
+        self._tuners = {key: each for key, each in self._tuners.items() if not changed(key[0])}
+
+    def _load(self) -> None:
+        seconds = {e.name: stopwatch(functools.partial(e.load, self._data)) for e in self._engines}
+        self._seconds_row("as added", "build", seconds)
+        for engine in self._engines:
+            engine.open()
+
+    def _seconds_row(self, state: str, work: str, seconds: Mapping[str, float]) -> None:
+        cells = {name: figure(each) for name, each in seconds.items()}
+        self._row(state, f"{work}, s", cells, seconds)
+
+    def _defaults(self) -> None:
+        queries = self._queries(BUCKETS)
+        cold = Timing.of(calling(self._ours.default_knn, queries)(np.inf))
+        self._row("as added", "default `knn`, cold", {LUCET: spread(cold)}, {})
+        exercise(self._every_shape, queries, 2 * self._seconds)
         defaults = {"`vector=`": self._ours.short_form, "`knn`, k=10": self._ours.default_knn}
         for work, search in defaults.items():
-            reached = self._recall(search, BUCKETS)
-            peers = self._tuned(min(reached, 0.999), BUCKETS, self._engines[1:])
-            entries = [_Entry(LUCET, "", reached, search), *peers]
-            self._row(state, f"default {work}", entries, BUCKETS)
+            ours = _Entry(LUCET, "", self._recall(search, BUCKETS), search)
+            target = min(ours.recall, 0.999)
+            self._singly("as added", f"default {work}", target, BUCKETS, self._fast[1:], ours)
+
+    def _every_shape(self, vector: Vectors) -> None:
+        """A request of a shape that is new to the JIT makes it compile the search path again."""
+        self._ours.default_knn(vector)
+        for admitted in (BUCKETS, *_ADMITTED):
+            [method] = self._ours.methods(admitted)
+            method.one(method.efforts[0])(vector)
+
+    def _measure(self, state: str, engines: list[Searchable]) -> None:
+        segments = counted(self._ours.index.stats()["segments"], "segment")
+        self._table.note(f"{state.capitalize()}: Lucet has {segments}.")
+        exercise(self._every_shape, self._queries(BUCKETS), self._seconds)
         for target in _TARGETS:
-            entries = list(self._tuned(target, BUCKETS, self._engines))
-            self._row(state, f"recall {target}", entries, BUCKETS)
-            self._batch_row(state, target)
+            self._singly(state, f"recall {target}", target, BUCKETS, engines)
+            self._in_batches(state, target, engines)
         for admitted in _ADMITTED:
-            entries = list(self._tuned(_FILTERED_TARGET, admitted, self._engines))
             work = f"{admitted / BUCKETS:.1%} admitted, recall {_FILTERED_TARGET}"
-            self._row(state, work, entries, admitted)
+            self._singly(state, work, _FILTERED_TARGET, admitted, engines)
 
     def _queries(self, admitted: int) -> list[Vectors]:
-        return list(self._images.queries[: _FILTERED_QUERIES if admitted < BUCKETS else None])
+        return list(self._data.queries[: _FILTERED_QUERIES if admitted < BUCKETS else None])
 
     def _recall(self, search: Search, admitted: int) -> float:
         return recall(list(map(search, self._queries(admitted))), self._truth(admitted))
 
     def _tuner(self, method: Method, admitted: int) -> Tuner:
-        return Tuner(method.efforts, lambda effort: self._recall(method.one(effort), admitted))
+        def reached(effort: int) -> float:
+            if admitted < BUCKETS or not method.many:
+                return self._recall(method.one(effort), admitted)
+            return recall(method.many[0](effort)(self._data.queries), self._truth(BUCKETS))
 
-    def _efforts(
-        self, engine: VectorEngine, target: float, admitted: int
+        return Tuner(method.efforts, reached)
+
+    def _tuned(
+        self, engine: Searchable, target: float, admitted: int
     ) -> Iterator[tuple[Method, int, float]]:
         key = (engine.name, admitted)
         if key not in self._tuners:
             self._tuners[key] = [(m, self._tuner(m, admitted)) for m in engine.methods(admitted)]
         for method, tuner in self._tuners[key]:
-            if (effort := tuner.least_effort(target)) is not None:
+            least = method.efforts[0]
+            enough = admitted < BUCKETS and tuner.recall_at(least) >= target
+            if (effort := least if enough else tuner.least_effort(target)) is not None:
                 yield method, effort, tuner.recall_at(effort)
 
-    def _tuned(self, target: float, admitted: int, engines: list[VectorEngine]) -> Iterator[_Entry]:
+    def _trial(self, search: Search, inputs: Sequence[object]) -> float:
+        """A rough time, after one call that may have had to load something."""
+        search(inputs[0])
+        return Timing.of(calling(search, inputs[:_TRIAL_QUERIES])(self._seconds)).median
+
+    def _fastest(self, entries: list[_Entry], inputs: Sequence[object]) -> list[_Entry]:
+        if len(entries) < 2:
+            return entries
+        return [min(entries, key=lambda entry: self._trial(entry.search, inputs))]
+
+    def _singly(
+        self,
+        state: str,
+        work: str,
+        target: float,
+        admitted: int,
+        engines: list[Searchable],
+        *given: _Entry,
+    ) -> None:
+        queries = self._queries(admitted)
+        entries = list(given)
+        cells = dict.fromkeys((engine.name for engine in engines), "recall not reached")
         for engine in engines:
-            for method, effort, reached in self._efforts(engine, target, admitted):
-                setting = f"{method.name} {effort or ''}".strip()
-                yield _Entry(engine.name, setting, reached, method.one(effort))
+            if admitted < BUCKETS and engine not in self._fast:
+                quickest = (method.one(method.efforts[0]) for method in engine.methods(admitted))
+                least = min(self._trial(search, queries) for search in quickest)
+                if least > _HOPELESS_SECONDS:
+                    cells[engine.name] = f"~{figure(least * 1e6)}"
+                    continue
+            tuned = [
+                _Entry(engine.name, method.setting(effort), reached, method.one(effort))
+                for method, effort, reached in self._tuned(engine, target, admitted)
+            ]
+            entries += self._fastest(tuned, queries)
+        for entry in entries:
+            if entry.engine == LUCET:
+                failure = f"{state}, {work}: Lucet's recall is lower one by one than in a batch."
+                self._table.check(self._recall(entry.search, admitted) >= entry.recall, failure)
+        timings = race({entry: entry.search for entry in entries}, queries, self._seconds)
+        self._timings_row(state, work, cells, timings)
 
-    def _row(self, state: str, work: str, entries: list[_Entry], admitted: int) -> None:
-        contenders = {entry: entry.search for entry in entries}
-        self._print(state, work, race(contenders, self._queries(admitted), self._seconds))
-
-    def _batch_row(self, state: str, target: float) -> None:
-        queries = self._images.queries
+    def _in_batches(self, state: str, target: float, engines: list[Searchable]) -> None:
+        queries = self._data.queries
         size = min(_BATCH, len(queries))
         inputs = [queries[end - size : end] for end in range(size, len(queries) + 1, size)]
-        contenders = {}
-        for engine in self._engines:
-            for method, effort, _ in self._efforts(engine, target, BUCKETS):
-                for search in (many(effort) for many in method.many):
-                    reached = recall(search(queries), self._truth(BUCKETS))
-                    failure = f"{state}: {engine.name}'s batch has a recall of only {reached:.3f}."
-                    if self.table.check(reached >= target, failure):
-                        setting = f"{method.name} {effort}"
-                        contenders[_Entry(engine.name, setting, reached, search)] = search
-        timings = race(contenders, inputs, self._seconds)
-        work = f"recall {target}, `search_many`"
-        self._print(state, work, {entry: each.per(size) for entry, each in timings.items()})
+        entries = []
+        for engine in engines:
+            tuned = [
+                _Entry(engine.name, method.setting(effort), reached, many(effort))
+                for method, effort, reached in self._tuned(engine, target, BUCKETS)
+                for many in method.many
+            ]
+            entries += self._fastest(tuned, inputs)
+        timings = race({entry: entry.search for entry in entries}, inputs, self._seconds)
+        each = {entry: timing.per(size) for entry, timing in timings.items()}
+        self._timings_row(state, f"recall {target}, `search_many`", {}, each)
 
-    def _print(self, state: str, work: str, timings: Mapping[_Entry, Timing]) -> None:
-        cells = dict.fromkeys(self._names, "recall not reached")
-        means = {}
-        for entry, timing in sorted(timings.items(), key=lambda pair: -pair[1].mean):
+    def _timings_row(
+        self, state: str, work: str, cells: dict[str, str], timings: Mapping[_Entry, Timing]
+    ) -> None:
+        for entry, timing in timings.items():
             details = ", ".join(filter(None, [f"{entry.recall:.3f}", entry.setting]))
             cells[entry.engine] = f"{spread(timing)} ({details})"
-            means[entry.engine] = timing.mean
-        self.table.row(state, work, *cells.values(), speed_up(means))
+        self._row(state, work, cells, {e.engine: timing.mean for e, timing in timings.items()})
+
+    def _row(
+        self, state: str, work: str, cells: Mapping[str, str], seconds: Mapping[str, float]
+    ) -> None:
+        faiss = FaissVectors.name
+        self._table.row(
+            state,
+            work,
+            *(cells.get(engine.name, ABSENT) for engine in self._all),
+            speed_up({name: each for name, each in seconds.items() if name in (LUCET, faiss)}),
+            speed_up({name: each for name, each in seconds.items() if name != faiss}),
+        )

@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import corpora, timing
 from benchmarks.agreement import Best, Tuner, agreement, equal, ndcg, recall
-from benchmarks.images import nearest
+from benchmarks.neighbours import nearest
 from benchmarks.queries import Query
 from benchmarks.report import Table, WrongAnswers, compared, figure, speed_up
 from benchmarks.settings import Unavailable, cached, debian_data

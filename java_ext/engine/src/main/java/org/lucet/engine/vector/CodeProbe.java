@@ -133,9 +133,9 @@ final class CodeProbe implements Probe {
 
   /** The nearest quarter is left out, as a twin of the point may stand apart from a blurred rest. */
   @Override
-  public boolean blurs(Nearest nearest) throws IOException {
-    int first = nearest.size() / 4;
-    int last = nearest.size() - 1;
+  public boolean blurs(Nearest nearest, int count) throws IOException {
+    int first = count / 4;
+    int last = count - 1;
     if (first >= last) {
       return false;
     }

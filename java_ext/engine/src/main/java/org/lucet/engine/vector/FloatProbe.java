@@ -36,7 +36,7 @@ final class FloatProbe implements Probe {
   }
 
   @Override
-  public boolean blurs(Nearest nearest) {
+  public boolean blurs(Nearest nearest, int count) {
     return false;
   }
 }

@@ -10,6 +10,8 @@ import org.apache.lucene.index.VectorSimilarityFunction;
  * again by floats wherever those blur the choice.
  */
 final class Linker {
+  private static final int CLOSEST = 16;
+
   private final Graph graph;
   private final GraphBuilder.Settings settings;
   private final Codes codes;
@@ -18,6 +20,7 @@ final class Linker {
   private final Walker.Beam beam;
   private final Probe quick;
   private final Probe exact;
+  private final int fewestLinks;
 
   /** {@code codes} is null if there are none. */
   Linker(
@@ -32,6 +35,9 @@ final class Linker {
     this.vectors = vectors;
     // A node that is linked again finds itself too.
     beam = Walker.Beam.of(Math.max(settings.beam(), 2));
+    // By an unbounded product, one long vector is nearest to all, and no other seems diverse.
+    fewestLinks =
+        similarity == VectorSimilarityFunction.MAXIMUM_INNER_PRODUCT ? settings.maxConn() / 2 : 0;
     exact = new FloatProbe(vectors, similarity);
     quick = codes == null ? exact : new CodeProbe(codes, vectors);
   }
@@ -59,12 +65,12 @@ final class Linker {
         walker.descend(graph, level, probe);
       }
     }
-    if (probe.blurs(found[0])) {
+    if (blurs(probe, found[0])) {
       return null;
     }
     int[][] chosen = new int[found.length][];
     for (int level = 0; level < found.length; level++) {
-      chosen[level] = diverse(node, found[level], level, probe);
+      chosen[level] = choose(node, found[level], level, probe, fewestLinks);
     }
     return chosen;
   }
@@ -82,14 +88,22 @@ final class Linker {
     if (count < links.length) {
       links = Arrays.copyOf(links, count);
     }
-    if (count > GraphBuilder.mostLinks(settings.maxConn(), level)) {
+    int most = GraphBuilder.mostLinks(settings.maxConn(), level);
+    if (count > most) {
+      // A node that many choose is their way into the graph, so it keeps many of them.
+      int least = most - most / 4;
       Nearest sorted = sorted(node, links, quick);
       links =
-          quick.blurs(sorted)
-              ? diverse(node, sorted(node, links, exact), level, exact)
-              : diverse(node, sorted, level, quick);
+          blurs(quick, sorted)
+              ? choose(node, sorted(node, links, exact), level, exact, least)
+              : choose(node, sorted, level, quick, least);
     }
     graph.set(level, node, links);
+  }
+
+  /** Far candidates must not hide that the nearest are blurred. */
+  private static boolean blurs(Probe probe, Nearest candidates) throws IOException {
+    return probe.blurs(candidates, Math.min(candidates.size(), CLOSEST));
   }
 
   private static boolean contains(int[] nodes, int wanted) {
@@ -110,14 +124,28 @@ final class Linker {
     return Nearest.of(keys);
   }
 
+  /** The diverse candidates, and as many of the nearest others as it takes to have the least. */
+  private int[] choose(int node, Nearest candidates, int level, Probe probe, int least)
+      throws IOException {
+    int[] diverse = diverse(node, candidates, level, probe);
+    int[] links = Arrays.copyOf(diverse, Math.max(diverse.length, least));
+    int count = diverse.length;
+    for (int i = 0; i < candidates.size() && count < least; i++) {
+      int other = candidates.nodes()[i];
+      if (other != node && !contains(diverse, other)) {
+        links[count++] = other;
+      }
+    }
+    return count < links.length ? Arrays.copyOf(links, count) : links;
+  }
+
   /**
    * Takes the nearest candidate, drops those that are nearer to it than to the node, and repeats.
    * Copies of the node drop nothing, so only some are taken: they would shut out every other link.
-   * It overwrites the candidates.
    */
   private int[] diverse(int node, Nearest candidates, int level, Probe probe) throws IOException {
-    int[] nodes = candidates.nodes();
-    float[] distances = candidates.distances();
+    int[] nodes = candidates.nodes().clone();
+    float[] distances = candidates.distances().clone();
     float[] fromChosen = new float[nodes.length];
     int most = GraphBuilder.mostLinks(settings.maxConn(), level);
     int chosen = 0;

@@ -10,6 +10,6 @@ interface Probe {
   /** Fills {@code distances} at the places of the nodes, {@code from} up to {@code to}. */
   void measure(int[] nodes, int from, int to, float[] distances) throws IOException;
 
-  /** Whether errors of measurement may have decided the order of these nodes. */
-  boolean blurs(Nearest nearest) throws IOException;
+  /** Whether errors of measurement may have decided the order of the first {@code count}. */
+  boolean blurs(Nearest nearest, int count) throws IOException;
 }

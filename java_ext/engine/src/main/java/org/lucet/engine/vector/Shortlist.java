@@ -113,7 +113,7 @@ public final class Shortlist {
       if (found == null || found.size() < (candidates.isFull() ? fewest : beam)) {
         return Walk.FUTILE;
       }
-      if (probe.blurs(found)) {
+      if (probe.blurs(found, found.size())) {
         return Walk.BLURRED;
       }
       for (int i = 0; i < found.size(); i++) {
