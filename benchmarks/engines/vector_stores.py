@@ -1,7 +1,6 @@
 """The embedded vector databases. Each is given a local folder, and connects to nothing."""
 
 import functools
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -73,7 +72,9 @@ class ZvecVectors:
         for batch in _batches(ids, _ZVEC_BATCH):
             write(
                 [
-                    zvec.Doc(str(id), vectors={"vector": vectors[id]}, fields={"bucket": buckets[id]})
+                    zvec.Doc(
+                        str(id), vectors={"vector": vectors[id]}, fields={"bucket": buckets[id]}
+                    )
                     for id in batch
                 ]
             )
@@ -135,7 +136,9 @@ class ChromaVectors:
         self._beam = _FEW_BEAMS[0]
 
     def _connect(self) -> Any:
-        return chromadb.PersistentClient(self._folder, chromadb.Settings(anonymized_telemetry=False))
+        return chromadb.PersistentClient(
+            self._folder, chromadb.Settings(anonymized_telemetry=False)
+        )
 
     def load(self, data: Dataset) -> None:
         self._data = data
@@ -195,7 +198,9 @@ class LanceVectors:
     def _rows(self, ids: Any) -> Any:
         vectors = lance.vector_column(self._data.vectors[ids])
         all_ids = np.arange(len(self._data.vectors))
-        return pyarrow.table({"id": all_ids[ids], "vector": vectors, "bucket": self._data.buckets[ids]})
+        return pyarrow.table(
+            {"id": all_ids[ids], "vector": vectors, "bucket": self._data.buckets[ids]}
+        )
 
     def _write(self, name: str, config: Any) -> None:
         from lancedb.index import BTree

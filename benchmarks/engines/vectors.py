@@ -7,14 +7,11 @@ from typing import Any, Protocol
 
 import faiss
 import numpy as np
-import pyarrow
 
 import lucet
-from benchmarks.engines import lance
 from benchmarks.neighbours import BUCKETS, Dataset, K, Vectors
 from benchmarks.report import LUCET
 from benchmarks.settings import CORES
-from benchmarks.timing import threaded
 
 LINKS, BEAM = 16, 100
 BEAMS = (*range(10, 32, 2), *range(32, 64, 4), *range(64, 200, 8), 224, 256, 384, 512, 1024)
@@ -147,5 +144,3 @@ class FaissVectors:
 
         graph = Method("beam", BEAMS, one, [many])
         return [graph, Method("scan", [0], scan)] if only else [graph]
-
-

@@ -57,7 +57,10 @@ class _Suite:
         self._data = data
         self._ours = LucetVectors(folder / "lucet", settings.quantized)
         faiss, zvec = FaissVectors(folder / "faiss"), ZvecVectors(folder / "zvec")
-        slow: list[VectorEngine] = [LanceVectors(folder / "lance"), ChromaVectors(folder / "chroma")]
+        slow: list[VectorEngine] = [
+            LanceVectors(folder / "lance"),
+            ChromaVectors(folder / "chroma"),
+        ]
         self._engines: list[VectorEngine] = [self._ours, faiss, zvec, *slow]
         self._fast: list[Searchable] = [self._ours, faiss, zvec]
         self._all: list[Searchable] = [*self._fast, ZvecQuery(zvec), *slow]
@@ -79,7 +82,9 @@ class _Suite:
             engine.replace(replaced)
         self._forget(lambda name: name != FaissVectors.name)
         self._measure("10% replaced", self._all)
-        self._seconds_row("optimized", "`optimize()`", {LUCET: stopwatch(self._ours.index.optimize)})
+        self._seconds_row(
+            "optimized", "`optimize()`", {LUCET: stopwatch(self._ours.index.optimize)}
+        )
         self._forget(lambda name: name == LUCET)
         self._measure("optimized", self._fast)
         self._ours.index.close()

@@ -85,8 +85,9 @@ def test_awkward_vectors_are_found(make, shape, similarity):
     # A scan is exact: it has the hits and scores of one that is too wide to leave any out.
     for query in queries[:10]:
         options = {"where": {"n": [1, 2, 3]}, "source": False}
-        scanned, whole = nearest(index, query, **options), index.search(
-            vector=query, k=COUNT, **options
+        scanned, whole = (
+            nearest(index, query, **options),
+            index.search(vector=query, k=COUNT, **options),
         )
         assert (scanned.ids, list(scanned.scores)) == (whole.ids, list(whole.scores))
 

@@ -19,6 +19,7 @@ import org.lucet.engine.store.Store;
 import org.lucet.engine.suggest.Completion;
 import org.lucet.engine.suggest.Spelling;
 import org.lucet.engine.terms.TermTables;
+import org.lucet.engine.vector.SegmentCopy;
 import org.lucet.engine.wire.Node;
 import org.lucet.engine.words.Words;
 import org.lucet.view.ViewReader;
@@ -111,6 +112,7 @@ final class Reading {
       case "term_vectors" -> TermTables.termVectors(operation, searcher);
       case "warm" -> {
         Words.warm(searcher, deadline);
+        SegmentCopy.warm(view, deadline);
         yield null;
       }
       case "lend" -> lend();

@@ -3,16 +3,10 @@ package org.lucet.engine.query;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.lucene.index.LeafReaderContext;
 import org.apache.lucene.search.Query;
 import org.apache.lucene.search.ScoreDoc;
-import org.apache.lucene.search.TimeLimitingKnnCollectorManager;
-import org.apache.lucene.search.TopDocs;
-import org.apache.lucene.search.Weight;
 import org.lucet.engine.store.Reserved;
 import org.lucet.engine.wire.Node;
-import org.lucet.search.OrderedKnnByteVectorQuery;
-import org.lucet.search.OrderedKnnFloatVectorQuery;
 import org.lucet.search.PinnedQuery;
 import org.lucet.search.TopScores;
 
@@ -36,8 +30,7 @@ final class Neighbours {
 
     float lowest = plan.floatValue(7);
     found.removeIf(hit -> !(hit.score >= lowest));
-    ScoreDoc[] close =
-        found.toArray(ScoreDoc[]::new);
+    ScoreDoc[] close = found.toArray(ScoreDoc[]::new);
     return new PinnedQuery(
         searcher.getIndexReader(),
         cut(searcher, close, k),

@@ -11,10 +11,10 @@ import org.apache.lucene.codecs.lucene104.Lucene104HnswScalarQuantizedVectorsFor
 import org.apache.lucene.codecs.lucene99.Lucene99HnswVectorsFormat;
 import org.apache.lucene.index.SegmentReadState;
 import org.apache.lucene.index.SegmentWriteState;
-import org.apache.lucene.util.quantization.QuantizedByteVectorValues.ScalarEncoding;
 import org.apache.lucene.store.Directory;
 import org.apache.lucene.store.FilterDirectory;
 import org.apache.lucene.util.IORunnable;
+import org.apache.lucene.util.quantization.QuantizedByteVectorValues.ScalarEncoding;
 import org.lucet.engine.vector.GraphWriter;
 import org.lucet.engine.wire.Node;
 
@@ -22,7 +22,9 @@ import org.lucet.engine.wire.Node;
 final class VectorCodec extends Lucene104Codec {
   private final Map<String, Node> graphs;
 
-  /** {@code graphs} holds {@code [field, encoding or null, m, ef_construction, element]} by field. */
+  /**
+   * {@code graphs} holds {@code [field, encoding or null, m, ef_construction, element]} by field.
+   */
   VectorCodec(Map<String, Node> graphs) {
     this.graphs = graphs;
   }
@@ -67,7 +69,8 @@ final class VectorCodec extends Lucene104Codec {
     public KnnVectorsWriter fieldsWriter(SegmentWriteState state) throws IOException {
       return graph.has(1) || graph.string(4).equals("bytes")
           ? stock.fieldsWriter(state)
-          : new GraphWriter(state, graph.integer(2), graph.integer(3), rollbackCheck(state.directory));
+          : new GraphWriter(
+              state, graph.integer(2), graph.integer(3), rollbackCheck(state.directory));
     }
 
     @Override

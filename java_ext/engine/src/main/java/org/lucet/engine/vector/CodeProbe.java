@@ -131,7 +131,9 @@ final class CodeProbe implements Probe {
     return (quantizer.byAngle ? ROUNDING : SCORE_STEP) + ROUNDING * (base + Quantizer.term(row));
   }
 
-  /** The nearest quarter is left out, as a twin of the point may stand apart from a blurred rest. */
+  /**
+   * The nearest quarter is left out, as a twin of the point may stand apart from a blurred rest.
+   */
   @Override
   public boolean blurs(Nearest nearest, int count) throws IOException {
     int first = count / 4;
