@@ -97,10 +97,21 @@ def test_ctrl_c_ends_a_wildcard_while_it_walks_the_terms(make):
         index.search(query=query)
 
 
-def test_ctrl_c_ends_an_ingest(index):
+@pytest.mark.parametrize(
+    ("graph", "built_in", "count"), [("int8_hnsw", "add", 100_000), ("hnsw", "commit", 10_000)]
+)
+def test_ctrl_c_ends_an_ingest(make, graph, built_in, count):
+    options = {"type": graph, "m": 128, "ef_construction": 3200}  # Minutes of work.
+    index = make({"v": {"type": "dense_vector", "index_options": options}}, [{"id": "first"}])
     endless = ({"v": each} for seed in itertools.count() for each in vectors(512, 512, seed))
-    with pytest.raises(KeyboardInterrupt), signalled_inside("add"):
-        index.add(itertools.islice(endless, 100_000))
+    calls = itertools.count()
+
+    def once_under_way(*_):
+        if built_in == "add" or next(calls) > 20:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), signalled_inside(built_in, once_under_way, repeat=True):
+        index.add(itertools.islice(endless, count))
     index.add([{"id": "next"}])
     assert ids(index) == ["first", "next"]
 
