@@ -13,6 +13,7 @@ from ray import cloudpickle
 
 from lucet.errors import LucetError, QueryError
 from lucet.results import Hit, Results
+from lucet.search.order import PLAIN_ORDER
 from lucet.values import PLAIN
 from lucet_bridge import lending
 
@@ -137,4 +138,12 @@ def _delivered(found: Results) -> tuple[Any, ...]:
     return _Delivered, (found.ids, scores, found.total, found[:], found.ranked, found.aggregations)
 
 
-_REDUCERS = {**copyreg.dispatch_table, Results: _delivered}
+def _reduced(found: Results) -> Any:
+    """Plain hits cross as Java gave them, for the caller to decode if it ever reads them."""
+    listing = found._listing
+    if listing.order is PLAIN_ORDER and not listing.details:
+        return found.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+    return _delivered(found)
+
+
+_REDUCERS = {**copyreg.dispatch_table, Results: _reduced}

@@ -17,6 +17,7 @@ from lucet.sharding.store import ShardedStore
 from lucet.store import Store
 
 _LONG_CALLS = frozenset({"read", "shard_read", "shard_resume"})
+_STEPS = frozenset({"shard_resume", "scan_page"})
 _KEPT_CHAINS = 256
 
 _received_chains: collections.deque[Plan] = collections.deque(maxlen=_KEPT_CHAINS)
@@ -42,13 +43,15 @@ class Peer:
         self._actor = actor
 
     def start(self, request: Plan) -> Callable[[], Any]:
-        reply = self._actor.send("answer", pickled(request, _BY_DIGEST))
+        kind = request[-1][0] if request[0] == "read" else request[0]
+        send = functools.partial(self._actor.send, "answer", once=kind in _STEPS)
+        reply = send(pickled(request, _BY_DIGEST))
 
         def wait() -> Any:
             try:
                 return pickle.loads(reply.get())
             except UnknownChain:
-                return pickle.loads(self._actor.call("answer", pickled(request, _IN_FULL)))
+                return pickle.loads(send(pickled(request, _IN_FULL)).get())
 
         return wait
 

@@ -8,7 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lucet import folders, opening
+import lucet
+from lucet import folders
 from lucet.catalog import Catalog
 from lucet.errors import CorruptIndexError, SchemaError, ShardUnavailableError
 from lucet.index import Index
@@ -67,7 +68,7 @@ class Shard:
             )
         self._manifest = Manifest.read(self._folder)
         self._router = Router(self._manifest)
-        index = opening.open(folder, lock_timeout=self._lock_timeout)
+        index = lucet.open(folder, lock_timeout=self._lock_timeout)
         with contextlib.ExitStack() as on_error:
             on_error.enter_context(index)
             self._own(index._catalog())
@@ -103,7 +104,7 @@ class Shard:
         """Makes the shard's empty index, and gives the manifest's `route_spec`."""
         self._require_shared(staging)
         given = unpack(settings, SchemaError)
-        with opening.create(staging / str(self._number), **given, exist_ok=True) as index:
+        with lucet.create(staging / str(self._number), **given, exist_ok=True) as index:
             with index._store.transaction() as transaction:
                 schema = transaction.catalog.schema.copy()
                 if route_by is not None and route_by not in (

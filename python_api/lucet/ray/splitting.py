@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 from lucet.catalog import Catalog
 from lucet.errors import DocumentError
 from lucet.fields.containers import Object
-from lucet.fields.strings import as_id
 from lucet.fields.vectors import Vectors
-from lucet.ingest.batch import Batch
+from lucet.ingest.batch import Batch, _checked_ids
 from lucet.ingest.confinement import filled_in, wanted_values
 from lucet.ingest.inputs import Chunk, Chunks, chunks
 from lucet.ingest.tables import BadField, Values
@@ -108,16 +107,13 @@ class Splitter:
 
 
 def _ids(rows: list[dict[str, Any]], id_field: str) -> list[str]:
-    given = [row.get(id_field) for row in rows]
-    if set(map(type, given)) == {str} and "" not in given:
-        return given  # type: ignore[return-value]
-    return Values(id_field, range(len(rows)), given).apply(lambda ids: list(map(_required, ids)))
+    return Values(id_field, range(len(rows)), [row.get(id_field) for row in rows]).apply(_required)
 
 
-def _required(id: object) -> str:
-    if scalar(id) is None:
+def _required(ids: list[Any]) -> list[str]:
+    if not set(map(type, ids)) <= {str, int} and any(scalar(id) is None for id in ids):
         raise BadValue("a sharded index needs an id for each document, so that a write can repeat")
-    return as_id(id)
+    return _checked_ids(ids)
 
 
 def _claims(ids: list[str], keys: list[str], route_by: str) -> bytes:

@@ -1,5 +1,6 @@
 """Calls on Ray actors, which end in a value or in one of Lucet's errors."""
 
+import pickle
 import traceback
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, Self
@@ -22,6 +23,7 @@ _DEFAULTS = {
     # A call waits for a restart. The limit is for one that causes the crash.
     "max_task_retries": 3,
     "max_concurrency": THREADS,
+    "enable_task_events": False,
 }
 
 
@@ -43,23 +45,29 @@ class LucetShard:
     def __init__(self, service: type, *arguments: Any) -> None:
         self.service = service(*arguments)
 
-    def call(self, method: str, *arguments: Any) -> Any:
-        return _outcome(self.service, method, arguments)
+    def call(self, message: bytes, *attached: Any) -> bytes:
+        return _outcome(self.service, message, attached)
 
     @ray.method(concurrency_group="reading")
-    def reading(self, method: str, *arguments: Any) -> Any:
-        return _outcome(self.service, method, arguments)
+    def reading(self, message: bytes, *attached: Any) -> bytes:
+        return _outcome(self.service, message, attached)
 
     @ray.method(concurrency_group="queueing")
-    def queueing(self, method: str, *arguments: Any) -> Any:
-        return _outcome(self.service, method, arguments)
+    def queueing(self, message: bytes, *attached: Any) -> bytes:
+        return _outcome(self.service, message, attached)
 
 
-def _outcome(service: object, method: str, arguments: tuple[Any, ...]) -> Any:
+def _outcome(service: object, message: bytes, attached: tuple[Any, ...]) -> bytes:
+    """Ray passes bytes as they are, and takes far longer than pickle over anything else."""
+    method, arguments = pickle.loads(message)
     try:
-        return getattr(service, method)(*arguments)
+        return pickle.dumps(getattr(service, method)(*arguments, *attached))
     except Exception as error:
-        return Failure(error)
+        return pickle.dumps(Failure(error))
+
+
+def _opened(value: Any) -> Any:
+    return pickle.loads(value) if type(value) is bytes else value
 
 
 class Reply(NamedTuple):
@@ -70,7 +78,7 @@ class Reply(NamedTuple):
         """The value, or a `Failure`."""
         _require_ray()
         try:
-            return ray.get(self.ref)
+            return _opened(ray.get(self.ref))
         except RayError as error:
             return Failure(_unavailable(self.sender, error))
 
@@ -94,17 +102,29 @@ class Actor:
         self._handle = remote.options(**chosen).remote(service, *arguments)
         return self
 
-    def send(self, method: str, *arguments: Any, threads: Threads = "call") -> Reply:
+    def send(
+        self,
+        method: str,
+        *arguments: Any,
+        attached: Iterable[Any] = (),
+        threads: Threads = "call",
+        once: bool = False,
+    ) -> Reply:
+        """`attached` are further arguments, which may be references into Ray's object store.
+
+        Ray sends a call again if the actor seems to be down. `once` is for one that moves
+        something on, such as a scan, where that could skip a step unnoticed.
+        """
+        message = pickle.dumps((method, arguments))
         _require_ray()
         try:
             if self._handle is None:
                 self._handle = ray.get_actor(self._name, _NAMESPACE)
-            return Reply(getattr(self._handle, threads).remote(method, *arguments), self._title)
+            entry = getattr(self._handle, threads)
+            entry = entry.options(max_task_retries=0) if once else entry
+            return Reply(entry.remote(message, *attached), self._title)
         except (RayError, ValueError) as error:
             raise _unavailable(self._title, error) from None
-
-    def call(self, method: str, *arguments: Any, threads: Threads = "call") -> Any:
-        return self.send(method, *arguments, threads=threads).get()
 
     def stop(self) -> None:
         _require_ray()
@@ -119,7 +139,7 @@ def outcomes(replies: Iterable[Reply]) -> list[Any]:
     replies = list(replies)
     _require_ray()
     try:
-        return list(ray.get([reply.ref for reply in replies]))
+        return list(map(_opened, ray.get([reply.ref for reply in replies])))
     except RayError:
         return [reply.outcome() for reply in replies]
 

@@ -80,7 +80,7 @@ class View(view.View):
         else:
             host, token = snapshot.actor, snapshot.token
         read = (self._packed_lens, token, request, bool(callbacks))
-        answer = host.call("host", "read", *read, threads="reading")
+        answer = host.send("host", "read", *read, threads="reading").get()
         if isinstance(answer, Paused):
             answer = self._converse(host, answer, callbacks)
         return host, pickle.loads(answer)
@@ -90,7 +90,9 @@ class View(view.View):
             while isinstance(answer, Paused):
                 number, arguments = answer.question
                 given = pack_request(callbacks[number](*arguments), [])
-                answer = host.call("host", "resume", answer.token, given, threads="reading")
+                answer = host.send(
+                    "host", "resume", answer.token, given, threads="reading", once=True
+                ).get()
         return answer
 
     def search(
@@ -117,7 +119,7 @@ class View(view.View):
     def get(self, id: Id) -> dict[str, Any] | None:
         if self._cluster.router.route_by is None and self._snapshot is None:
             shard = self._cluster.actors[self._shard_of_id(id)]
-            found = pickle.loads(shard.call("get", self._packed_lens, as_id(id)))
+            found = pickle.loads(shard.send("get", self._packed_lens, as_id(id)).get())
         else:
             found = self._ask("get", id)
         return None if found is None else dict(found)
@@ -138,7 +140,7 @@ class View(view.View):
     def _scanned(self, scan: _Kept, page: list[bytes], more: bool) -> Iterator[Any]:
         while more:
             self._cluster.require_open()
-            following = scan.actor.send("host", "page", scan.token, threads="reading")
+            following = scan.actor.send("host", "page", scan.token, threads="reading", once=True)
             yield from map(pickle.loads, page)
             page, more = following.get()
         scan.open.detach()

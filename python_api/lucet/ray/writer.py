@@ -46,6 +46,7 @@ class Write:
         self._router = router
         self._token = os.urandom(8).hex()
         self._counts: Counter[int] = Counter()
+        self._touched: set[int] = set()
         self._over = threading.Event()
         self._idle_since: float | None = None
 
@@ -102,8 +103,11 @@ class Write:
         if isinstance(error, ShardUnavailableError):
             error.args = (f"{error}. Nothing of this write was stored",)
 
-    def _send(self, shard: int, step: str, *arguments: Any) -> Reply:
-        return self._shards[shard].send("step", self._token, step, *arguments)
+    def _send(self, shard: int, step: str, *arguments: Any, attached: Iterable[Any] = ()) -> Reply:
+        self._touched.add(shard)
+        return self._shards[shard].send(
+            "step", self._token, step, *arguments, attached=attached, once=True
+        )
 
     def run(self, step: str, *arguments: Any, on: Iterable[int] | None = None) -> int:
         """Runs a step of `ShardWrite` on some shards or all, and sums the documents it changed."""
@@ -141,7 +145,9 @@ class Write:
     def _put(self, piece: Piece, lens: bytes) -> list[Reply]:
         everyone = piece.fields or piece.claims is not None
         return [
-            self._send(shard, "put", lens, piece.fields, piece.parts.get(shard), piece.claims)
+            self._send(
+                shard, "put", lens, piece.fields, attached=(piece.parts.get(shard), piece.claims)
+            )
             for shard in (range(len(self._shards)) if everyone else piece.parts)
         ]
 
@@ -150,8 +156,9 @@ class Write:
         return self._counts.total()
 
     def _prepare(self) -> Definition | None:
-        prepared = gather(self._send(shard, "prepare") for shard in range(len(self._shards)))
-        self._counts.update(dict(enumerate(added for added, _ in prepared)))
+        touched = sorted(self._touched)
+        prepared = gather(self._send(shard, "prepare") for shard in touched)
+        self._counts.update({n: added for n, (added, _) in zip(touched, prepared, strict=True)})
         changed = [definition for _, definition in prepared if definition is not None]
         if not changed:
             return None
@@ -162,7 +169,7 @@ class Write:
         failures = {
             shard: outcome.error
             for shard, outcome in enumerate(outcomes(replies))
-            if isinstance(outcome, Failure)
+            if isinstance(outcome, Failure) and (definition is not None or shard in self._touched)
         }
         if failures:
             if definition is not None:
