@@ -16,7 +16,17 @@ LEGEND = (
     "Times are median / mean / p99. Speed-up is the fastest peer's mean over Lucet's; losses are "
     "bold. `~` marks a contender that had time for only a random sample of the inputs."
 )
-_PACKAGES = ("lucet", "tantivy", "lancedb", "faiss-cpu", "zvec", "chromadb", "numpy", "jpype1")
+_PACKAGES = (
+    "lucet",
+    "tantivy",
+    "bm25s",
+    "lancedb",
+    "faiss-cpu",
+    "zvec",
+    "chromadb",
+    "numpy",
+    "jpype1",
+)
 
 
 class WrongAnswers(Exception):

@@ -1,4 +1,4 @@
-"""Full-text search beside tantivy and LanceDB."""
+"""Full-text search beside tantivy, bm25s and LanceDB."""
 
 import functools
 import gc
@@ -12,6 +12,7 @@ from benchmarks import corpora
 from benchmarks.agreement import Best, Measure, agreement, equal
 from benchmarks.corpora import Document
 from benchmarks.engines import lance
+from benchmarks.engines.bm25 import Bm25sText
 from benchmarks.engines.text import LanceText, LucetText, TantivyText, TextEngine
 from benchmarks.queries import KINDS, Query, web_queries
 from benchmarks.report import LUCET, Table, compared, figure
@@ -22,6 +23,7 @@ from benchmarks.timing import PATIENCE, Timing, batches, calling, exercise, race
 # rankings may differ a little. Whatever is not ranked must be equal.
 _LEAST_OVERLAP = 0.8
 _BATCH = 321
+_WORKS = 6
 _HISTOGRAM_BUCKETS = 50
 
 Contenders = Mapping[str, Callable[[Query], Any]]
@@ -34,12 +36,14 @@ def run(settings: Settings) -> None:
     suite = _Suite(settings, title, queries, documents)
     for engine in suite.engines:
         engine.load(documents)
+    suite.bm25s.load(documents)
     suite.cold()
     suite.measure("as added")
 
     changed = _replace_a_tenth(documents)
     for engine in suite.engines:
         engine.replace(changed)
+    suite.bm25s.load(documents)
     suite.measure("10% replaced")
 
     for engine in suite.engines:
@@ -74,9 +78,13 @@ class _Suite:
         self._documents = documents
         self._lucet = LucetText(settings.folder / "lucet")
         self._tantivy = TantivyText(settings.folder / "tantivy")
-        self._lance = LanceText(settings.folder / "lance")
-        self.engines: list[TextEngine] = [self._lucet, self._tantivy, self._lance]
-        self._names = [engine.name for engine in self.engines]
+        self.bm25s = Bm25sText()
+        self.engines: list[TextEngine] = [self._lucet, self._tantivy]
+        # It is never the fastest peer here, and would take most of a large run's time.
+        self._lance = None if settings.large else LanceText(settings.folder / "lance")
+        if self._lance:
+            self.engines.append(self._lance)
+        self._names = [*(engine.name for engine in self.engines), self.bm25s.name]
         self._aggregations = {
             "terms": {"field": "category", "size": 10},
             "histogram": {"field": "rank", "interval": len(documents) // _HISTOGRAM_BUCKETS},
@@ -91,21 +99,35 @@ class _Suite:
         return {engine.name: getattr(engine, method) for engine in self.engines}
 
     def cold(self) -> None:
-        """Each engine's first searches in this process."""
+        """Each engine's first searches in this process, and then its first of other queries."""
+        self._first_pass("cold", self._queries[::2])
+        self._lucet.index.warm()
+        self._first_pass("after `warm()`", self._queries[1::2])
+
+    def _first_pass(self, when: str, queries: list[Query]) -> None:
         timings = {}
         for name, search in self._each("top_ids").items():
-            seconds = calling(search, self._queries)(self._seconds * PATIENCE * 2)
-            timings[name] = Timing.of(seconds, length=len(self._queries))
-        self._table.row("as added", "top 10 ids, cold", *compared(timings, self._names))
+            seconds = calling(search, queries)(self._seconds * PATIENCE * 2)
+            timings[name] = Timing.of(seconds, length=len(queries))
+        self._table.row("as added", f"top 10 ids, {when}", *compared(timings, self._names))
+
+    def _every_work(self, query: Query) -> None:
+        engine = self._lucet
+        for work in (engine.top_ids, engine.top_documents, engine.count, engine.sorted_ids):
+            work(query)
+        for kind, options in self._aggregations.items():
+            engine.buckets({kind: options}, query)
 
     def measure(self, state: str) -> None:
-        lance.prewarm(self._lance.table)
+        if self._lance:
+            lance.prewarm(self._lance.table)
         row = functools.partial(self._row, state)
         top_ids = self._each("top_ids")
-        exercise(self._lucet.top_ids, self._queries, self._seconds)
+        exercise(self._every_work, self._queries, self._seconds * _WORKS)
         for kind in KINDS:
             chosen = [query for query in self._queries if query.kind == kind]
-            row(f"top 10 ids, {kind}", top_ids, Best.share, chosen, ranked=True)
+            unions = {self.bm25s.name: self.bm25s.top_ids} if kind == "OR" else {}
+            row(f"top 10 ids, {kind}", {**top_ids, **unions}, Best.share, chosen, ranked=True)
         alone = row("top 10 ids, all", top_ids, Best.share, self._queries, ranked=True)
         row(
             "top 10 documents",
@@ -183,11 +205,12 @@ class _Suite:
         self._table.note(
             "Counts, sorted ids and bucket counts must be equal. In every row, top tens overlapped "
             f"by {self._least_overlap:.0%} or more, ties allowed. Lucene's query cache is off. "
-            "Cold is the first pass after indexing. Beside `search_many`, peers run on "
-            f"{CORES} Python threads."
+            "Cold is the first pass after indexing, over half of the queries; the other half then "
+            f"follow `warm()`. Beside `search_many`, peers run on {CORES} Python threads."
         )
         self._table.note(
-            "LanceDB has no aggregations, and indexes replaced rows by its `optimize`. For the "
-            "optimized rows both peers are built anew, tantivy as one segment."
+            "bm25s answers only OR queries, and is built anew when documents change. LanceDB has "
+            "no aggregations, and indexes replaced rows by its `optimize`. For the optimized rows "
+            "it and tantivy are built anew, tantivy as one segment."
         )
         self._table.finish()
