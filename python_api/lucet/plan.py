@@ -44,6 +44,22 @@ def filtered(plan: Plan, filter: Plan | None) -> Plan:
     return constant(filter) if plan is ALL else boolean(must=(plan,), filter=(filter,))
 
 
+def needs_a_term(plan: Plan) -> bool:
+    """Whether every match has a term in a field other than the id. False if in doubt."""
+    match plan:
+        case ("match" | "phrase", name, _, _, matches_all_if_empty, *_):
+            return name != ID_FIELD and not matches_all_if_empty
+        case ("term" | "terms", name, _):
+            return bool(name != ID_FIELD)
+        case ("boost" | "constant", inner, *_):
+            return needs_a_term(inner)
+        case ("bool", must, should, filter, *_):
+            if must or filter:
+                return any(map(needs_a_term, (*must, *filter)))
+            return all(map(needs_a_term, should))
+    return False
+
+
 def constant(plan: Plan) -> Plan:
     return ("constant", plan)
 

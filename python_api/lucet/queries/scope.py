@@ -75,7 +75,8 @@ class Scope:
         if self.nested is not None:
             level = ("level", self.nested)
             return plan.filtered(query, plan.all_of([below(self.restriction), level]))
-        if self.schema.has_nested:
+        # A nested document has no top-level field, so a search for words needs no further filter.
+        if self.schema.has_nested and not plan.needs_a_term(query):
             return plan.filtered(query, plan.all_of([self.restriction, plan.TOP_LEVEL]))
         return query if self.restriction is None else plan.filtered(query, self.restriction)
 
