@@ -1,6 +1,7 @@
 """One open index, as its views share it: the engine, the newest catalog and the transaction."""
 
 import contextlib
+import sys
 import threading
 import weakref
 from pathlib import Path
@@ -81,7 +82,7 @@ class Store:
 
     def release(self, token: int) -> None:
         """Lets go of a snapshot or a scan. Safe from a finalizer."""
-        if not jvm.forked:
+        if not (jvm.forked or sys.is_finalizing()):  # JPype may have freed the engine by then.
             self._engine.call(("release", token))
 
     def own_transaction(self) -> Transaction | None:
