@@ -103,7 +103,21 @@ public final class Found {
     long[] words = bits.getBits();
     int size = 0;
     long mask = -1L << from;
-    for (int index = from >> 6; (long) index << 6 < to; index++, mask = -1L) {
+    int index = from >> 6;
+    // Four at a time, whether the word has so many or not, spares most of the mispredictions.
+    for (int whole = to >> 6; index < whole && size <= docs.length - 64; index++, mask = -1L) {
+      long word = words[index] & mask;
+      int end = size + Long.bitCount(word);
+      for (int base = index << 6; size < end; size += 4) {
+        docs[size] = base + Long.numberOfTrailingZeros(word);
+        docs[size + 1] = base + Long.numberOfTrailingZeros(word &= word - 1);
+        docs[size + 2] = base + Long.numberOfTrailingZeros(word &= word - 1);
+        docs[size + 3] = base + Long.numberOfTrailingZeros(word &= word - 1);
+        word &= word - 1;
+      }
+      size = end;
+    }
+    for (; (long) index << 6 < to; index++, mask = -1L) {
       for (long word = words[index] & mask; word != 0; word &= word - 1) {
         int doc = index << 6 | Long.numberOfTrailingZeros(word);
         if (size == docs.length || doc >= to) {
