@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.lucene.search.Query;
 import org.lucet.engine.analysis.Analyzers;
+import org.lucet.engine.control.Baton;
 import org.lucet.engine.control.Deadline;
 import org.lucet.engine.control.Failure;
 import org.lucet.engine.control.Workers;
@@ -54,10 +55,13 @@ public final class Engine {
   public byte[] call(byte[] message, boolean onMainThread) {
     Deadline deadline = new Deadline(onMainThread ? signalHandlers : null);
     String kind = "";
+    Baton.putDown();
     try {
       Node request = Wire.decode(message);
       kind = request.kind();
-      return Wire.encode(answer(request, message.length, deadline));
+      byte[] reply = Wire.encode(answer(request, message.length, deadline));
+      Baton.pickUp();
+      return reply;
     } catch (IOException | RuntimeException | Error error) {
       throw report(error, kind, deadline);
     }
