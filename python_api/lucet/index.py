@@ -9,8 +9,9 @@ from lucet.errors import QueryError
 from lucet.folders import PathLike
 from lucet.lens import WHOLE_INDEX, Lens, condition
 from lucet.store import Store
-from lucet.validation import parse, unknown
+from lucet.validation import Weight, parse, unknown
 from lucet.view import View
+from lucet.warming import rehearse
 
 
 class Index(View):
@@ -48,9 +49,14 @@ class Index(View):
         with self._writing() as transaction:
             transaction.call(("optimize",))
 
-    def warm(self) -> None:
-        """Builds now what searches would otherwise build as they go. It changes no result."""
+    def warm(self, seconds: float = 5.0) -> None:
+        """Does now the work that makes a process's first searches slow. It changes no result.
+
+        It builds what searches keep in memory, and then rehearses searches for `seconds`.
+        """
+        seconds = parse(Weight, seconds, "warm.seconds")
         self._read(lambda reading: reading.call(("warm",)))
+        rehearse(self, self._catalog().schema, seconds)
 
     def backup(self, path: PathLike) -> None:
         """Copies the newest commit into a new or empty folder, which `lucet.open` then opens.

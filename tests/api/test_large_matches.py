@@ -67,7 +67,7 @@ def test_warming_and_repeating_change_no_hit_score_or_count(corpus):
             ours = index.search(text, size=50)
             assert (ours.ids, list(ours.scores)) == (lucenes.ids, list(lucenes.scores))
             assert index.count(text) == count
-            index.warm()
+            index.warm(0.05)
 
 
 def test_searches_with_the_same_options_share_nothing_that_a_caller_can_change(corpus):
@@ -80,3 +80,32 @@ def test_searches_with_the_same_options_share_nothing_that_a_caller_can_change(c
     assert len(index.search("most", size=1)) == 1
     with pytest.raises(lucet.QueryError, match="size"):
         index.search("most", size=True)
+
+
+def test_warm_takes_any_index_and_refuses_a_negative_time(make):
+    make().warm(0.01)
+    schema = {"tag": "keyword", "v": {"type": "dense_vector", "dims": 2}}
+    index = make(schema, [{"id": 1, "tag": "a", "v": [1, 0], "note": {"text": ["a b", ""]}}])
+    index.warm(0.05)
+    assert index.search("b").ids == ["1"]
+    with pytest.raises(lucet.QueryError, match=r"warm\.seconds"):
+        index.warm(-1)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"match": {"title": "boots"}},
+        {"match": {"title": {"query": "", "zero_terms_query": "all"}}},
+        {"match": {"_id": "1"}},
+        {"term": {"_id": "1"}},
+        {"bool": {"should": [{"match": {"title": "boots"}}, {"match_all": {}}]}},
+        {"bool": {"must": {"match_all": {}}, "should": {"match": {"title": "boots"}}}},
+        {"bool": {"must_not": {"match": {"title": "socks"}}}},
+    ],
+)
+def test_no_query_matches_a_nested_document_as_a_hit(make, query):
+    schema = {"title": "text", "parts": {"type": "nested", "properties": {"title": "text"}}}
+    index = make(schema, [{"id": 1, "title": "boots", "parts": [{"title": "boots"}] * 2}])
+    assert index.search(query=query).ids == ["1"]
+    assert index.count(query=query) == 1

@@ -54,8 +54,8 @@ class Index(View, index.Index):
         """Merges each shard into one segment without deleted documents."""
         self._manage(None, "optimize")
 
-    def warm(self) -> None:
-        self._cluster.on_shards("local", "warm")
+    def warm(self, seconds: float = 5.0) -> None:
+        self._cluster.on_shards("local", "warm", seconds)
 
     def backup(self, path: PathLike) -> None:
         """Copies every shard into a new or empty folder, which `lucet.ray.open` then opens.
