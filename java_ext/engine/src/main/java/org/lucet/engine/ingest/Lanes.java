@@ -9,14 +9,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.apache.lucene.index.IndexWriter;
+import org.apache.lucene.index.Term;
 import org.apache.lucene.internal.hppc.IntArrayList;
 import org.apache.lucene.internal.hppc.LongHashSet;
 import org.apache.lucene.store.AlreadyClosedException;
 import org.apache.lucene.util.BytesRef;
 import org.lucet.engine.control.Deadline;
 import org.lucet.engine.control.Workers;
-import org.lucet.engine.invert.Inverter;
+import org.lucet.engine.store.Commits;
 import org.lucet.engine.store.Layout;
+import org.lucet.engine.store.Reserved;
+import org.lucet.engine.store.Session;
+import org.lucet.engine.store.Snapshot;
 
 /**
  * Indexes batches on several threads while Python prepares the next. Any free lane takes the next
@@ -35,38 +39,31 @@ final class Lanes {
   private record Queued(LongHashSet ids, int bytes, CompletableFuture<Void> written) {}
 
   private final IndexWriter writer;
-  private final Inverter inverter;
+  private final Session session;
+  private final Commits commits;
   private final Semaphore free = new Semaphore(LANES, true);
   private final List<Queued> queue = new ArrayList<>();
 
-  // Every id in the index, or null. A new id needs no delete, which is a fifth of a document's
-  // cost.
-  private SeenIds seen;
   private int lanes = LANES;
   private boolean unflushed;
   private long submittedBytes;
   private volatile boolean cancelled;
 
-  Lanes(IndexWriter writer, Inverter inverter) {
-    this.writer = writer;
-    this.inverter = inverter;
+  Lanes(Session session, Commits commits) {
+    this.writer = session.lucene();
+    this.session = session;
+    this.commits = commits;
   }
 
   /** Returns once there is room for another batch. */
   void submit(Batch batch, Deadline deadline) throws IOException {
     submittedBytes += batch.bytes();
     writer.getConfig().setUseCompoundFile(submittedBytes >> 20 < Layout.MAX_COMPOUND_MB * LANES);
-    Table table = batch.table(inverter);
+    Table table = batch.table(session.inverter());
     int rows = batch.ids().size();
-    if (rows < MIN_PARALLEL_ROWS && !unflushed && seen == null && isBrief(batch)) {
-      for (int row = 0; row < rows; row++) {
-        deadline.check();
-        batch.write(table, row, false, writer);
-      }
+    if (rows < MIN_PARALLEL_ROWS && !unflushed && isBrief(batch)) {
+      writeInline(batch, table, deadline);
       return;
-    }
-    if (seen == null && !unflushed && writer.getDocStats().maxDoc == 0) {
-      seen = new SeenIds();
     }
     if (lanes > 1 && table.hasFloatVectors()) {
       // Each segment has its own graph to search. A flush builds it on all cores.
@@ -87,6 +84,24 @@ final class Lanes {
     return batch.bytes() < MAX_INLINE_BYTES && writer.ramBytesUsed() < bufferBytes / 2;
   }
 
+  /** A new id needs no delete, for which Lucene would open every segment. */
+  private void writeInline(Batch batch, Table table, Deadline deadline) throws IOException {
+    try (Snapshot earlier = session.earlier(commits)) {
+      for (int row = 0; row < batch.ids().size(); row++) {
+        deadline.check();
+        BytesRef id = batch.ids().get(row);
+        boolean isNew =
+            session.written().add(hash(id))
+                && earlier.reader().docFreq(new Term(Reserved.ID, id)) == 0;
+        batch.write(table, row, isNew, writer);
+      }
+    }
+  }
+
+  private static long hash(BytesRef id) {
+    return HASHER.hashBytesToLong(id.bytes, id.offset, id.length);
+  }
+
   private Queued start(Batch batch, Table table) {
     int rows = batch.ids().size();
     LongHashSet ids = new LongHashSet(rows);
@@ -96,11 +111,11 @@ final class Lanes {
     Arrays.setAll(parts, part -> new IntArrayList());
     List<Queued> awaited = new ArrayList<>();
     for (int row = 0; row < rows; row++) {
-      BytesRef id = batch.ids().get(row);
-      long hash = HASHER.hashBytesToLong(id.bytes, id.offset, id.length);
+      long hash = hash(batch.ids().get(row));
       ids.add(hash);
-      isNew[row] = seen != null && seen.add(hash);
-      boolean waits = !isNew[row] && findEarlier(hash, awaited);
+      boolean unwritten = session.written().add(hash);
+      isNew[row] = unwritten && session.beganEmpty();
+      boolean waits = !unwritten && findEarlier(hash, awaited);
       parts[(int) (hash >>> 48) % lanes + (waits ? LANES : 0)].add(row);
     }
     CompletableFuture<Void> earlier = CompletableFuture.allOf(futures(awaited));

@@ -40,7 +40,7 @@ public final class Transaction {
     this.store = store;
     this.session = store.writer().acquire(lockNanos, deadline);
     this.writer = session.lucene();
-    this.lanes = new Lanes(writer, session.inverter());
+    this.lanes = new Lanes(session, store.commits());
   }
 
   /** The catalog of the commit that this transaction builds on. */

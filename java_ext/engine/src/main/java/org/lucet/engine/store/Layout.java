@@ -50,6 +50,7 @@ public final class Layout {
             .setCodec(new VectorCodec(graphs))
             .setParentField(Reserved.PARENT)
             .setRAMBufferSizeMB(Math.min(heapMb / 8, MAX_BUFFER_MB))
+            .setMaxFullFlushMergeWaitMillis(0) // Small segments merge after a commit, not in it.
             .setCommitOnClose(false);
     return sort == null ? config : config.setIndexSort(sort);
   }

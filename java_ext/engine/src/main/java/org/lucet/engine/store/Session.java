@@ -26,6 +26,9 @@ public final class Session {
   private final Inverter inverter;
   private final IndexWriter lucene;
   private final Runnable onCommit;
+  private final WrittenIds written = new WrittenIds();
+  private final boolean beganEmpty;
+  private boolean refreshed;
 
   Session(OwnFiles directory, IndexWriterConfig config, MergeBudget budget, Runnable onCommit)
       throws IOException {
@@ -36,6 +39,7 @@ public final class Session {
     this.inverter = new Inverter(config);
     this.lucene = new IndexWriter(files, config.setMergePolicy(budget).setMergeScheduler(merges));
     try {
+      beganEmpty = lucene.getDocStats().maxDoc == 0;
       if (config.getOpenMode() == OpenMode.APPEND || DirectoryReader.indexExists(files)) {
         SegmentInfos commit = SegmentInfos.readLatestCommit(files);
         files.markDurable(commit.files(true));
@@ -53,6 +57,28 @@ public final class Session {
 
   public Inverter inverter() {
     return inverter;
+  }
+
+  /** Whoever adds a document notes its id here. */
+  public WrittenIds written() {
+    return written;
+  }
+
+  /** If so, every id in the index is among the {@link #written} ones. */
+  public boolean beganEmpty() {
+    return beganEmpty;
+  }
+
+  /**
+   * A commit that has every document but for some {@link #written} ones. The caller closes it. It
+   * is seldom the newest, as opening each new segment would cost as much as writing it did.
+   */
+  public Snapshot earlier(Commits commits) throws IOException {
+    if (!refreshed) {
+      commits.refresh();
+      refreshed = true;
+    }
+    return commits.acquire();
   }
 
   /** The catalog of the newest commit; empty before the first. */

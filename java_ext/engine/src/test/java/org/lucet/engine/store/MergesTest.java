@@ -35,7 +35,7 @@ public class MergesTest extends StoreTestCase {
             transaction.read(null, deadline()).close();
           }
         });
-    assertTrue(strikes.get() > 0);
+    assertTrue(deadline().await(() -> strikes.get() > 0 && !first.isMerging(), PATIENCE));
     assertNull(first.lucene().getTragicException());
     assertEquals(14 * perSegment, committed(disk).size());
 
@@ -121,7 +121,7 @@ public class MergesTest extends StoreTestCase {
             new FilterDirectory(disk) {
               @Override
               public IndexOutput createOutput(String name, IOContext context) throws IOException {
-                // Outlasts the half second that Lucene's commit gives to merges.
+                // Outlasts a commit that would not wait.
                 if (context.context() == IOContext.Context.MERGE && name.endsWith(".si")) {
                   LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(800));
                 }
