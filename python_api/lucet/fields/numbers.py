@@ -1,7 +1,9 @@
 """Numeric, date and boolean fields. Each is stored as longs that sort as its values do."""
 
+import datetime
 import decimal
 import math
+import operator
 import struct
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -30,6 +32,10 @@ FLOAT_TYPES: dict[str, type[np.floating[Any]]] = {
     "float": np.float32,
     "double": np.float64,
 }
+
+_MICROS_PER_DAY = datetime.timedelta(days=1) // dates.MICROSECOND
+_PLAIN_EPOCH = dates.EPOCH.replace(tzinfo=None)
+_zone = operator.attrgetter("tzinfo")
 
 Number = int | float | decimal.Decimal
 
@@ -248,6 +254,18 @@ class Date(Ordered):
     def _reader(self, bounds: Bounds | None = None) -> Callable[..., int]:
         chosen = date_format(bounds.format) if bounds and bounds.format else self._format
         return chosen.parse if chosen else dates.to_micros
+
+    def convert(self, values: list[Any]) -> list[Any]:
+        kinds = set(map(type, values))
+        if kinds == {datetime.date} and not self._format:
+            days = np.fromiter(map(datetime.date.toordinal, values), np.int64, len(values))
+            return list(((days - dates.EPOCH.toordinal()) * _MICROS_PER_DAY).tolist())
+        if kinds == {datetime.datetime} and not self._format and not any(map(_zone, values)):
+            return [(value - _PLAIN_EPOCH) // dates.MICROSECOND for value in values]
+        if kinds == {str}:  # Days repeat.
+            micros = {value: self.convert_one(value) for value in dict.fromkeys(values)}
+            return list(map(micros.__getitem__, values))
+        return super().convert(values)
 
     def convert_one(self, value: object) -> int:
         return self._reader()(scalar(value))

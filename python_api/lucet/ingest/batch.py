@@ -1,5 +1,7 @@
 """One chunk of documents as Java takes it: ids, stored sources and a table of columns."""
 
+import datetime
+import itertools
 import os
 from typing import Any
 
@@ -68,7 +70,11 @@ def _checked_ids(values: list[Any]) -> list[str]:
 
 def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) -> list[bytes]:
     """Each row as stored. Vectors are left out, as the index has them."""
-    special = [column for column in columns if not PLAIN.issuperset(map(type, column.items))]
+    special = [
+        column
+        for column in columns
+        if not (column.kinds <= PLAIN or _holds_plain_lists(column, schema))
+    ]
     if special:
         rows = [row.copy() for row in rows]
     for column in special:
@@ -78,7 +84,7 @@ def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) 
             column = Values(
                 column.name, column.rows, [rows[i].get(column.name) for i in column.rows]
             )
-        kept = column.apply(lambda items: list(map(preserved, items)))
+        kept = column.apply(_preserved)
         for row, value in zip(column.rows, kept, strict=True):
             if column.name in rows[row]:
                 rows[row][column.name] = value
@@ -89,6 +95,20 @@ def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) 
     except (UnicodeEncodeError, OverflowError, TypeError):
         pass
     raise next(fault for i, row in enumerate(rows) if (fault := _unstorable(i, row)))
+
+
+def _holds_plain_lists(column: Values, schema: Schema) -> bool:
+    if column.kinds - {type(None)} != {list} or isinstance(
+        schema.declared.get(column.name), Vectors
+    ):
+        return False
+    return PLAIN.issuperset(map(type, itertools.chain.from_iterable(filter(None, column.items))))
+
+
+def _preserved(values: list[Any]) -> list[object]:
+    if set(map(type, values)) == {datetime.date}:  # Days repeat.
+        return list(map({day: preserved(day) for day in set(values)}.__getitem__, values))
+    return list(map(preserved, values))
 
 
 def _unstorable(row: int, document: dict[str, Any]) -> BadField | None:

@@ -55,9 +55,9 @@ def chunks(documents: object, next_size: NextSize, schema: Schema) -> Chunks:
                 raise DocumentError(f"add: expected another table, got {show(table)}")
             yield from table_chunks(table, next_size, schema)
         return
-    rows = map(_as_dict if isinstance(documents, list | tuple) else _detached, items)
+    rows = items if isinstance(documents, list | tuple) else map(_detached, items)
     while chunk := list(itertools.islice(rows, next_size())):
-        yield Chunk(chunk)
+        yield Chunk(chunk if set(map(type, chunk)) == {dict} else list(map(_as_dict, chunk)))
 
 
 def _is_table(value: object) -> bool:

@@ -3,7 +3,10 @@
 Work goes a column at a time, so that the common case runs in Python's built-ins.
 """
 
+import datetime
+import functools
 import itertools
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +22,8 @@ from lucet.schema import Schema
 from lucet.validation import BadValue, show
 from lucet.values import SEQUENCES, check_depth, scalar
 
-_NEVER_NULL = frozenset({str, int, bool, bytes, dict})
+_NEVER_NULL = frozenset({str, int, bool, bytes, dict, datetime.date, datetime.datetime})
+_chained = itertools.chain.from_iterable
 
 
 class BadField(Exception):
@@ -36,6 +40,10 @@ class Values:
     rows: Sequence[int]
     items: list[Any]
 
+    @functools.cached_property
+    def kinds(self) -> set[type]:
+        return set(map(type, self.items))
+
     def apply(self, convert: Callable[[list[Any]], list[Any]]) -> list[Any]:
         """Converts all at once, and only after a failure looks for the row to blame."""
         try:
@@ -51,9 +59,18 @@ class Values:
 
     def present(self, *, split_lists: bool) -> "Values":
         """Without nulls and NaNs, which both mean that there is no value."""
-        kinds = set(map(type, self.items))
+        kinds = self.kinds
         if kinds <= _NEVER_NULL or (kinds <= {float, int} and _no_nan(self.items)):
             return self
+        if kinds - {type(None)} <= _NEVER_NULL | {float}:
+            there = [item is not None and item == item for item in self.items]
+            return self._only(there)
+        if split_lists and kinds - {type(None)} == {list}:
+            lists = [item or () for item in self.items]
+            owners = map(itertools.repeat, self.rows, map(len, lists))
+            flat = Values(self.name, list(_chained(owners)), list(_chained(lists)))
+            if flat.kinds - {type(None)} <= _NEVER_NULL | {float}:
+                return flat.present(split_lists=False)
         rows: list[int] = []
         kept = Values(self.name, rows, [])
         for row, item in zip(self.rows, self.items, strict=True):
@@ -65,9 +82,13 @@ class Values:
             rows.extend([row] * (len(kept.items) - before))
         return kept
 
+    def _only(self, chosen: list[bool]) -> "Values":
+        rows, items = (list(itertools.compress(each, chosen)) for each in (self.rows, self.items))
+        return Values(self.name, rows, items)
+
 
 def _no_nan(numbers: list[Any]) -> bool:
-    return all(number == number for number in numbers)
+    return all(map(operator.eq, numbers, numbers))
 
 
 def _append(item: object, items: list[Any], split_lists: bool, depth: int) -> None:
@@ -83,8 +104,23 @@ def _append(item: object, items: list[Any], split_lists: bool, depth: int) -> No
     items.append(item)
 
 
+def _uniform(objects: list[Any]) -> dict[str, list[Any]] | None:
+    """The columns of plain dicts that all have the same keys."""
+    if set(map(type, objects)) != {dict} or len(set(map(len, objects))) > 1:
+        return None
+    if not all(type(key) is str for key in objects[0]):
+        return None
+    try:
+        return {key: list(map(operator.itemgetter(key), objects)) for key in objects[0]}
+    except KeyError:
+        return None
+
+
 def by_key(objects: list[Any], rows: Sequence[int], prefix: str) -> Iterator[Values]:
-    keys = dict.fromkeys(itertools.chain.from_iterable(objects))
+    if (columns := _uniform(objects)) is not None:
+        yield from (Values(prefix + key, rows, items) for key, items in columns.items())
+        return
+    keys = dict.fromkeys(_chained(objects))
     for key in keys:
         if not isinstance(key, str):
             row = next(row for row, each in zip(rows, objects, strict=True) if key in each)
