@@ -3,10 +3,9 @@
 import os
 import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from lucet_bridge import layout
 from lucet_bridge.errors import JVMError
@@ -26,12 +25,19 @@ _DEFAULTS = (
     "-Xlog:disable",
     "-XX:-UsePerfData",
 )
+# An object dies with its call or lives for long, as a writer's buffers do. So it is copied at most
+# once, out of a young generation that is small enough to reuse its pages.
+_PARALLEL = (
+    "-XX:+UseParallelGC",
+    "-XX:+AlwaysTenure",
+    "-XX:NewRatio=15",
+    "-XX:InitialRAMPercentage=8",
+)
 _COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC")
 _TRIAL_SECONDS = 60
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """What `configure` was given. It overrides LUCET_HEAP and follows LUCET_JVM_OPTIONS."""
 
     heap: str | int | None = None
@@ -60,7 +66,7 @@ class Settings:
             chosen.append(f"-Xmx{self.heap}")
 
         given = [*chosen, *filter(None, map(os.environ.get, JAVA_VARIABLES))]
-        collector = [] if _COLLECTOR.search(" ".join(given)) else ["-XX:+UseParallelGC"]
+        collector = () if _COLLECTOR.search(" ".join(given)) else _PARALLEL
         options = [*_DEFAULTS, *collector, *chosen]
         if given or _memory_is_rationed():
             _try_out(options, " ".join(given) or "this process's memory limit (ulimit)")
@@ -78,6 +84,8 @@ def _memory_is_rationed() -> bool:
 
 def _try_out(options: list[str], suspects: str) -> None:
     """A JVM that cannot start ends its whole process, so another process goes first."""
+    import subprocess  # Slow to import, and most starts need none.
+
     environment = dict(os.environ)
     environment.pop("JDK_JAVA_OPTIONS", None)
     # Unlike the launcher's command line, this variable takes just what an embedded JVM takes.
