@@ -1,5 +1,6 @@
 """Indexing text, one durable write, and the time from a new process to its first result."""
 
+import compileall
 import functools
 import gc
 import itertools
@@ -19,7 +20,7 @@ from benchmarks.corpora import Document
 from benchmarks.engines import hybrid, lance
 from benchmarks.engines.text import ENGINES, TextEngine
 from benchmarks.report import LUCET, Table, compared, figure, speed_up
-from benchmarks.settings import CORES, Settings
+from benchmarks.settings import CHECKOUT, CORES, Settings
 from benchmarks.timing import Timing, race, stopwatch
 
 _NAMES = [engine.name for engine in ENGINES]
@@ -112,6 +113,8 @@ def _single_adds(
 
 
 def _first_result(settings: Settings, table: Table) -> None:
+    for package in ("python_api", "bridge"):  # As pip does for all but an editable install.
+        compileall.compile_dir(CHECKOUT / package, quiet=1)
     corpus = hybrid.HybridCorpus.generate(settings)
     corpus.in_lucet(settings.folder / LUCET).close()
     corpus.in_lance(settings.folder / lance.LANCEDB)

@@ -6,7 +6,6 @@ shipped. The first start leaves a process behind that writes one into the user's
 
 import hashlib
 import os
-import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -78,6 +77,8 @@ class ClassArchive:
                 file.unlink(missing_ok=True)
 
     def _dump(self, archive: Path) -> None:
+        import subprocess  # Slow to import, and most starts need none.
+
         # The claim outlives a failed dump, so that not every start tries again.
         archive.with_suffix(".claim").touch(exist_ok=False)
         part = archive.with_suffix(f".{os.getpid()}.part")

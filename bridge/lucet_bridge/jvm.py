@@ -3,7 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from lucet_bridge import layout
 from lucet_bridge.errors import JVMError
@@ -18,7 +19,6 @@ _watching_forks = False
 _jvm_in_process = False  # From the moment that a start can no longer be undone.
 _running = False
 _failure: str | None = None
-_lucene_logger: object = None
 _after_fork: Callable[[], None] | None = None
 
 
@@ -38,6 +38,22 @@ def configure(*, heap: str | int | None = None, options: Iterable[str] = ()) -> 
 
 def start() -> None:
     """Starts the JVM with Lucene on its class path, unless it runs. Any thread may call it."""
+    _start_once(None)
+
+
+@contextmanager
+def starting_for(folder: os.PathLike[str]) -> Iterator[None]:
+    """As `start`. During the block, a new JVM loads the classes that opening an index takes."""
+    _start_once(os.fspath(folder))
+    from lucet_bridge import launch
+
+    try:
+        yield
+    finally:
+        launch.boot().awaitRehearsal()
+
+
+def _start_once(folder: str | None) -> None:
     refuse_if_forked()
     if _running:
         return
@@ -46,7 +62,7 @@ def start() -> None:
         if _failure:
             raise JVMError(_failure)
         if not _running:
-            _start()
+            _start(folder)
 
 
 def refuse_if_forked() -> None:
@@ -59,8 +75,8 @@ def refuse_if_forked() -> None:
         )
 
 
-def _start() -> None:
-    global _jvm_in_process, _running, _failure, _lucene_logger, _after_fork
+def _start(folder: str | None) -> None:
+    global _jvm_in_process, _running, _failure, _after_fork
     import jpype
 
     from lucet_bridge import launch, process
@@ -78,8 +94,11 @@ def _start() -> None:
             else:
                 process.after_exit_handlers(_at_exit)
                 launch.start_bundled(options)
+            launch.boot().quietenLucene()
+            if folder is not None and folder.isprintable():  # A lone surrogate cannot cross.
+                launch.boot().rehearseOpening(folder)
+            if not hosted:
                 process.part_collectors()
-            _lucene_logger = launch.quieten_lucene()
         except Exception as error:
             known = isinstance(error, JVMError)
             _failure = str(error) if known else f"The JVM failed to start: {error}"

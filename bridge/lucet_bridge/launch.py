@@ -3,6 +3,7 @@
 import os
 import threading
 from pathlib import Path
+from typing import Any
 
 import jpype
 import jpype.config
@@ -61,9 +62,5 @@ def _refuse_other_lucene() -> None:
         )
 
 
-def quieten_lucene() -> object:
-    """Returns Lucene's logger, which forgets its level unless someone keeps it."""
-    logger = jpype.JClass("java.util.logging.Logger").getLogger("org.apache.lucene")
-    if logger.getLevel() is None:
-        logger.setLevel(jpype.JClass("java.util.logging.Level").WARNING)
-    return logger
+def boot() -> Any:
+    return jpype.JClass("org.lucet.engine.Boot")

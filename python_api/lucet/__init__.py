@@ -1,5 +1,7 @@
 """Apache Lucene for Python."""
 
+from typing import TYPE_CHECKING
+
 from lucet.errors import (
     ClosedError,
     CorruptIndexError,
@@ -14,13 +16,19 @@ from lucet.errors import (
     SearchTimeoutError,
     StorageError,
 )
-from lucet.exporting import export
-from lucet.index import Index
-from lucet.ingest.reader import Reader, read
-from lucet.opening import create, info, open
-from lucet.results import Hit, Results
-from lucet.view import Snapshot, View
+from lucet.opening import info, open
 from lucet_bridge import configure
+
+if TYPE_CHECKING:
+    from lucet.exporting import export
+    from lucet.index import Index
+    from lucet.indexes import create
+    from lucet.ingest.reader import Reader, read
+    from lucet.results import Hit, Results
+    from lucet.view import Snapshot, View
+else:
+    from lucet.lazy import exported as __getattr__  # noqa: F401
+    from lucet.lazy import names as __dir__  # noqa: F401
 
 __all__ = [
     "ClosedError",

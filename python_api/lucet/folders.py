@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lucet.errors import IndexNotFoundError, LucetError, StorageError
-from lucet.validation import show
 
 PathLike = str | os.PathLike[str]
 
@@ -18,6 +17,8 @@ _LEFTOVER = re.compile(r"(write|turn)\.lock|pending_segments_[0-9a-z]{1,2}")
 
 def resolved(path: object) -> Path:
     if not isinstance(path, str | os.PathLike) or path == "":
+        from lucet.validation import show  # It imports NumPy, which `open` does later.
+
         raise StorageError(f"expected the path of a folder, got {show(path)}")
     with file_errors(path):
         return Path(path).expanduser().resolve()
