@@ -190,3 +190,20 @@ def test_a_closed_snapshot_raises(make):
             snapshot.delete(1)
     with pytest.raises(lucet.ClosedError):
         narrowed.search()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [dt.date(1, 1, 1), dt.date(1969, 12, 31), dt.date(9999, 12, 31)],
+        [dt.datetime(1969, 12, 31, 23, 59, 59, 999_999), dt.datetime(2024, 2, 29, 1)],
+        [dt.datetime.fromisoformat(f"2024-03-31T02:30{zone}") for zone in ("+05:30", "Z")],
+        [dt.datetime.fromisoformat(f"2024-03-31T02:30{zone}") for zone in ("-01:00", "")],
+        ["2024-01-01", "2024-01-02T03:04:05+01:00", "2023"],
+    ],
+)
+def test_a_column_of_dates_is_indexed_as_a_query_reads_each(make, values):
+    index = make({"at": "date"}, [{"id": n, "at": value} for n, value in enumerate(values)])
+    for n, value in enumerate(values):
+        assert index.search(where={"at": value}).ids == [str(n)]
+        assert index.get(n)["at"] == value

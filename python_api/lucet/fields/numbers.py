@@ -1,9 +1,9 @@
 """Numeric, date and boolean fields. Each is stored as longs that sort as its values do."""
 
+import contextlib
 import datetime
 import decimal
 import math
-import operator
 import struct
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -34,8 +34,6 @@ FLOAT_TYPES: dict[str, type[np.floating[Any]]] = {
 }
 
 _MICROS_PER_DAY = datetime.timedelta(days=1) // dates.MICROSECOND
-_PLAIN_EPOCH = dates.EPOCH.replace(tzinfo=None)
-_zone = operator.attrgetter("tzinfo")
 
 Number = int | float | decimal.Decimal
 
@@ -260,11 +258,15 @@ class Date(Ordered):
         if kinds == {datetime.date} and not self._format:
             days = np.fromiter(map(datetime.date.toordinal, values), np.int64, len(values))
             return list(((days - dates.EPOCH.toordinal()) * _MICROS_PER_DAY).tolist())
-        if kinds == {datetime.datetime} and not self._format and not any(map(_zone, values)):
-            return [(value - _PLAIN_EPOCH) // dates.MICROSECOND for value in values]
+        if kinds == {datetime.datetime} and not self._format:
+            with contextlib.suppress(TypeError):  # Only some have a zone.
+                epoch = dates.EPOCH if values[0].tzinfo else dates.EPOCH.replace(tzinfo=None)
+                micros = [(value - epoch) // dates.MICROSECOND for value in values]
+                if min(micros) in dates.MICROS_RANGE and max(micros) in dates.MICROS_RANGE:
+                    return micros
         if kinds == {str}:  # Days repeat.
-            micros = {value: self.convert_one(value) for value in dict.fromkeys(values)}
-            return list(map(micros.__getitem__, values))
+            known = {value: self.convert_one(value) for value in dict.fromkeys(values)}
+            return list(map(known.__getitem__, values))
         return super().convert(values)
 
     def convert_one(self, value: object) -> int:

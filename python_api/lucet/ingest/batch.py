@@ -73,7 +73,7 @@ def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) 
     special = [
         column
         for column in columns
-        if not (column.kinds <= PLAIN or _holds_plain_lists(column, schema))
+        if not (column.kinds <= PLAIN or _holds_plain_items(column, schema))
     ]
     if special:
         rows = [row.copy() for row in rows]
@@ -97,12 +97,15 @@ def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) 
     raise next(fault for i, row in enumerate(rows) if (fault := _unstorable(i, row)))
 
 
-def _holds_plain_lists(column: Values, schema: Schema) -> bool:
-    if column.kinds - {type(None)} != {list} or isinstance(
-        schema.declared.get(column.name), Vectors
-    ):
+def _holds_plain_items(column: Values, schema: Schema) -> bool:
+    """Whether its values are all lists, or all dicts, that can be stored as they are."""
+    kinds = column.kinds - {type(None)}
+    if kinds not in ({list}, {dict}) or isinstance(schema.declared.get(column.name), Vectors):
         return False
-    return PLAIN.issuperset(map(type, itertools.chain.from_iterable(filter(None, column.items))))
+    parts = list(filter(None, column.items))
+    if kinds == {dict}:
+        parts += map(dict.values, parts.copy())
+    return PLAIN.issuperset(map(type, itertools.chain.from_iterable(parts)))
 
 
 def _preserved(values: list[Any]) -> list[object]:

@@ -1,6 +1,7 @@
 """Reads whatever `add` is given as chunks of dicts."""
 
 import copy
+import datetime
 import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
@@ -11,6 +12,8 @@ from lucet.errors import DocumentError
 from lucet.schema import Schema
 from lucet.validation import show
 from lucet.values import PLAIN
+
+_IMMUTABLE = PLAIN | {datetime.date, datetime.datetime}
 
 
 @dataclass
@@ -79,15 +82,19 @@ def _as_dict(row: object) -> dict[str, Any]:
 def _detached(row: object) -> dict[str, Any]:
     """A generator may fill the same dict or array again before the chunk is complete."""
     document = _as_dict(row)
-    if PLAIN.issuperset(map(type, document.values())):
+    if _IMMUTABLE.issuperset(map(type, document.values())):
         return document.copy()
     return {key: _copied(value) for key, value in document.items()}
 
 
 def _copied(value: object) -> object:
-    if type(value) is list and PLAIN.issuperset(map(type, value)):
+    if type(value) in _IMMUTABLE:
+        return value
+    if type(value) is list and _IMMUTABLE.issuperset(map(type, value)):
+        return value.copy()
+    if type(value) is dict and _IMMUTABLE.issuperset(map(type, value.values())):
         return value.copy()
     try:
-        return value if type(value) in PLAIN else copy.deepcopy(value)
+        return copy.deepcopy(value)
     except (TypeError, RecursionError):
         return value  # No field takes it, and the error that follows names the document.
