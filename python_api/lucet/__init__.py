@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from lucet.entry import info, open
 from lucet.errors import (
     ClosedError,
     CorruptIndexError,
@@ -16,14 +17,13 @@ from lucet.errors import (
     SearchTimeoutError,
     StorageError,
 )
-from lucet.opening import info, open
 from lucet_bridge import configure
 
 if TYPE_CHECKING:
     from lucet.exporting import export
     from lucet.index import Index
-    from lucet.indexes import create
     from lucet.ingest.reader import Reader, read
+    from lucet.opening import create
     from lucet.results import Hit, Results
     from lucet.view import Snapshot, View
 else:

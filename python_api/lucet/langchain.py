@@ -13,8 +13,8 @@ from langchain_core.vectorstores.utils import maximal_marginal_relevance
 from lucet import embeddings
 from lucet.errors import DocumentError, QueryError
 from lucet.fields.vectors import DenseVector
-from lucet.indexes import create
 from lucet.ingest.confinement import wanted_values
+from lucet.opening import create
 from lucet.queries.knn import DEFAULT_K
 from lucet.queries.scope import reporting
 from lucet.results import Hit, Results

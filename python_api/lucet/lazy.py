@@ -10,7 +10,7 @@ _MODULES = {
     "Results": "results",
     "Snapshot": "view",
     "View": "view",
-    "create": "indexes",
+    "create": "opening",
     "export": "exporting",
     "read": "ingest.reader",
 }
