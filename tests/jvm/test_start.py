@@ -190,3 +190,13 @@ def test_a_java_collection_starts_no_python_collection():
         print(set(started) <= {threading.main_thread()}, len(gc.callbacks))
     """
     assert run(script) == "True 1"
+
+
+def test_importing_the_package_is_light_and_every_name_still_resolves():
+    script = """
+        import lucet
+        assert "numpy" not in sys.modules and "lucet.view" not in sys.modules
+        assert set(lucet.__all__) <= set(dir(lucet)) and not hasattr(lucet, "no_such_name")
+        print(all(getattr(lucet, name).__name__ == name for name in lucet.__all__))
+    """
+    assert run(script) == "True"

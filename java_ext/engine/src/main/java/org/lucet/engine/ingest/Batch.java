@@ -44,13 +44,19 @@ public final class Batch {
   void write(Table table, int row, boolean isNew, IndexWriter writer) throws IOException {
     BytesRef id = ids.get(row);
     try {
-      List<List<IndexableField>> block = new ArrayList<>(1);
-      List<IndexableField> document = table.addTo(block, row, id);
-      Sources.addTo(document, sources.term(row));
+      // Built while Lucene holds a buffer for it. Between two documents another lane may take that
+      // buffer, which then moves to another core's cache.
+      Iterable<List<IndexableField>> block = () -> block(table, row).iterator();
       writer.updateDocuments(isNew ? null : new Term(Reserved.ID, id), block);
     } catch (IllegalArgumentException e) {
       throw new Failure(
           Failure.Kind.DOCUMENT, "document \"" + id.utf8ToString() + "\": " + e.getMessage(), e);
     }
+  }
+
+  private List<List<IndexableField>> block(Table table, int row) {
+    List<List<IndexableField>> block = new ArrayList<>(1);
+    Sources.addTo(table.addTo(block, row, ids.get(row)), sources.term(row));
+    return block;
   }
 }

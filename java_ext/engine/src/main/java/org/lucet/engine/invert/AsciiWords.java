@@ -100,7 +100,7 @@ final class AsciiWords {
     return edges[2 * word];
   }
 
-  int end(int word) {
-    return edges[2 * word + 1];
+  int length(int word) {
+    return edges[2 * word + 1] - edges[2 * word];
   }
 }

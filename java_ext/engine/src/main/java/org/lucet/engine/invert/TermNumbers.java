@@ -28,6 +28,7 @@ final class TermNumbers {
   private final AsciiWords words = new AsciiWords();
   private final WordCache cache = new WordCache();
   private final BytesRef word = new BytesRef();
+  private int[] cached = {};
   private int[] numbers = {};
   private int size;
   private int tokens;
@@ -101,17 +102,17 @@ final class TermNumbers {
     int tokensBefore = tokens;
     int count = words.split(text, from, to);
     byte[] lowered = words.lowered();
+    int[] known = cached = ArrayUtil.growNoCopy(cached, count);
+    for (int i = 0; i < count; i++) {
+      known[i] = cache.get(lowered, words.start(i), words.length(i));
+    }
     numbers = ArrayUtil.grow(numbers, size + count);
     for (int i = 0; i < count; i++) {
-      int start = words.start(i);
-      int length = words.end(i) - start;
-      int number =
-          length <= WordCache.LONGEST ? cache.get(lowered, start, length) : WordCache.ABSENT;
-      if (number != WordCache.ABSENT) {
-        numbers[size++] = number;
-        tokens += ~number >>> 31;
-      } else if (length <= AsciiWords.LONGEST) {
-        addUnknown(lowered, start, length);
+      if (known[i] != WordCache.ABSENT) {
+        numbers[size++] = known[i];
+        tokens += ~known[i] >>> 31; // A stop word only skips.
+      } else if (words.length(i) <= AsciiWords.LONGEST) {
+        addUnknown(lowered, words.start(i), words.length(i));
       } else {
         size = sizeBefore;
         tokens = tokensBefore;
@@ -132,8 +133,8 @@ final class TermNumbers {
       addAnalysed(lowered, start, start + length);
     }
     // Underscores alone give no number, and are too rare to remember.
-    if (size == before + 1 && length <= WordCache.LONGEST) {
-      cache.put(numbers[before]);
+    if (size == before + 1) {
+      cache.put(lowered, start, length, numbers[before]);
     }
   }
 

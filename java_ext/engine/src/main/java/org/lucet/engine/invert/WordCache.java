@@ -7,9 +7,9 @@ import org.apache.lucene.util.BitUtil;
  * lookup reads one place in memory. One thread uses it.
  */
 final class WordCache {
-  static final int LONGEST = Long.BYTES + Integer.BYTES;
   static final int ABSENT = Integer.MIN_VALUE;
 
+  private static final int LONGEST = Long.BYTES + Integer.BYTES;
   private static final int MAX_SLOT_BITS = 18;
   private static final int GROWTH_BITS = 3;
 
@@ -18,39 +18,53 @@ final class WordCache {
   private long[] slots = new long[2 << slotBits];
   private int stored;
 
-  // The word that was last looked up.
-  private long head;
-  private int tail;
-
-  /** Reads {@link #LONGEST} bytes from {@code start}, whatever the word's length. */
+  /**
+   * Reads {@link #LONGEST} bytes from {@code start}, whatever the word's length. No branch depends
+   * on what a slot holds, so a loop of lookups waits for many cache misses at once.
+   */
   int get(byte[] text, int start, int length) {
-    long head = (long) BitUtil.VH_LE_LONG.get(text, start);
-    int tail = (int) BitUtil.VH_LE_INT.get(text, start + Long.BYTES);
-    head &= -1L >>> (Long.SIZE - Byte.SIZE * Math.min(length, Long.BYTES));
-    tail &= (int) ((1L << (Byte.SIZE * Math.max(length - Long.BYTES, 0))) - 1);
+    long head = head(text, start, length);
+    int tail = tail(text, start, length);
     int slot = slot(head, tail);
-    if (slots[slot] == head && (int) slots[slot + 1] == tail) {
-      return (int) (slots[slot + 1] >> Integer.SIZE);
-    }
-    if (slots[slot + 2] == head && (int) slots[slot + 3] == tail) {
-      return (int) (slots[slot + 3] >> Integer.SIZE);
-    }
-    this.head = head;
-    this.tail = tail;
-    return ABSENT;
+    int fits = (length - LONGEST - 1) >> 31;
+    return ((held(slot, head, tail) | held(slot + 2, head, tail)) & fits) ^ ABSENT;
   }
 
-  /** Stores the number of the word that {@link #get} last missed. */
-  void put(int number) {
+  /** Zero if the slot has another word. */
+  private int held(int slot, long head, int tail) {
+    long second = slots[slot + 1];
+    long difference = (slots[slot] ^ head) | ((int) second ^ tail);
+    return (int) (second >> Integer.SIZE) & ~(int) ((difference | -difference) >> 63);
+  }
+
+  /** Ignores a word that is too long. */
+  void put(byte[] text, int start, int length, int number) {
+    if (length > LONGEST) {
+      return;
+    }
     if (slotBits < MAX_SLOT_BITS && ++stored > 1 << (slotBits - 2)) {
       slotBits += GROWTH_BITS;
       slots = new long[2 << slotBits];
     }
+    long head = head(text, start, length);
+    int tail = tail(text, start, length);
     // The first of a pair is never replaced: common words tend to come first.
     int slot = slot(head, tail);
     slot += slots[slot] == 0 ? 0 : 2;
     slots[slot] = head;
-    slots[slot + 1] = (long) number << Integer.SIZE | Integer.toUnsignedLong(tail);
+    slots[slot + 1] = (long) (number ^ ABSENT) << Integer.SIZE | Integer.toUnsignedLong(tail);
+  }
+
+  private static long head(byte[] text, int start, int length) {
+    int past = length - Long.BYTES;
+    int missing = -past & (past >> 31);
+    return (long) BitUtil.VH_LE_LONG.get(text, start) & (-1L >>> Byte.SIZE * missing);
+  }
+
+  private static int tail(byte[] text, int start, int length) {
+    int past = length - Long.BYTES;
+    long mask = (1L << Byte.SIZE * (past & ~(past >> 31))) - 1;
+    return (int) BitUtil.VH_LE_INT.get(text, start + Long.BYTES) & (int) mask;
   }
 
   /** Where the word's pair of slots starts. */
