@@ -17,6 +17,8 @@ _MODULES = {
 
 
 def exported(name: str) -> object:
+    if name == "ray":
+        return importlib.import_module("lucet.ray")
     if name not in _MODULES:
         raise AttributeError(f"module 'lucet' has no attribute {name!r}", name=name)
     value = getattr(importlib.import_module(f"lucet.{_MODULES[name]}"), name)

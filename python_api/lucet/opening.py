@@ -7,7 +7,6 @@ from typing import Any
 
 from lucet import folders
 from lucet.catalog import Bm25, Catalog, NotOurs
-from lucet.entry import open as open
 from lucet.errors import QueryError, SchemaError, StorageError
 from lucet.fields.base import Field
 from lucet.folders import PathLike
@@ -34,7 +33,7 @@ def create(
     as they appear. With `exist_ok`, an index that is already there is opened, if it agrees with
     the other arguments.
     """
-    wanted = _catalog(schema, id_field, sort_by, bm25)
+    wanted = new_catalog(schema, id_field, sort_by, bm25)
     folder = None if path is None else folders.resolved(path)
     exists = folder is not None and folders.holds_index(folder)
     if folder is not None and not exists:
@@ -47,7 +46,7 @@ def create(
             )
         store.open()
         if exists:
-            _reconcile(store, wanted, sort_by is not None, bm25 is not None)
+            reconcile(store, wanted, sort_by is not None, bm25 is not None)
     return Index(store)
 
 
@@ -85,7 +84,7 @@ def _opening(folder: Path | None, lock_timeout: float) -> Iterator[Store]:
         raise
 
 
-def _catalog(schema: object, id_field: str, sort_by: object, bm25: object) -> Catalog:
+def new_catalog(schema: object, id_field: str, sort_by: object, bm25: object) -> Catalog:
     fields = Schema.parse(
         {} if schema is None else schema, parse(str, id_field, "id_field", SchemaError)
     )
@@ -99,7 +98,7 @@ def _catalog(schema: object, id_field: str, sort_by: object, bm25: object) -> Ca
     return catalog
 
 
-def _reconcile(store: Store, wanted: Catalog, compare_sort: bool, compare_bm25: bool) -> None:
+def reconcile(store: Store, wanted: Catalog, compare_sort: bool, compare_bm25: bool) -> None:
     """Raises if an existing index contradicts `wanted`, and declares the fields that it lacks."""
     found = store.catalog
     _agree("id_field", wanted.schema.id_field, found.schema.id_field)

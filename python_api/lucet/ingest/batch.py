@@ -55,10 +55,10 @@ def _identified(rows: list[dict[str, Any]], id_field: str) -> tuple[list[Any], l
             if scalar(value) is None:
                 given.items[i] = os.urandom(12).hex()
                 rows[i] = {**rows[i], id_field: given.items[i]}
-    return rows, given.apply(_checked_ids)
+    return rows, given.apply(checked_ids)
 
 
-def _checked_ids(values: list[Any]) -> list[str]:
+def checked_ids(values: list[Any]) -> list[str]:
     kinds = set(map(type, values))
     if kinds == {int} and max(map(abs, values)) < 2**64:
         return list(map(str, values))

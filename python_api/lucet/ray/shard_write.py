@@ -137,9 +137,9 @@ class ShardWrite:
 
     def reconcile(self, settings: bytes) -> None:
         given = unpack(settings)
-        wanted = opening._catalog(**given)
+        wanted = opening.new_catalog(**given)
         compared = (given["sort_by"] is not None, given["bm25"] is not None)
-        opening._reconcile(self._index._store, wanted, *compared)
+        opening.reconcile(self._index._store, wanted, *compared)
 
     def prepare(self) -> tuple[int, Definition | None]:
         """Raises whatever is wrong so far. Gives the count added, and the catalog if it changed."""

@@ -9,7 +9,7 @@ from lucet.catalog import Catalog
 from lucet.errors import DocumentError
 from lucet.fields.containers import Object
 from lucet.fields.vectors import Vectors
-from lucet.ingest.batch import Batch, _checked_ids
+from lucet.ingest.batch import Batch, checked_ids
 from lucet.ingest.confinement import filled_in, wanted_values
 from lucet.ingest.inputs import Chunk, Chunks, chunks
 from lucet.ingest.tables import BadField, Values
@@ -113,7 +113,7 @@ def _ids(rows: list[dict[str, Any]], id_field: str) -> list[str]:
 def _required(ids: list[Any]) -> list[str]:
     if not set(map(type, ids)) <= {str, int} and any(scalar(id) is None for id in ids):
         raise BadValue("a sharded index needs an id for each document, so that a write can repeat")
-    return _checked_ids(ids)
+    return checked_ids(ids)
 
 
 def _claims(ids: list[str], keys: list[str], route_by: str) -> bytes:
