@@ -16,7 +16,8 @@ class Shard(Protocol):
     def start(self, request: Plan) -> Callable[[], Any]:
         """Starts `Store.call(request)`. The result waits for it, and returns or raises as it did.
 
-        The call must be made even if no one waits for it.
+        The call must be made even if no one waits for it. In another process, each `Defined`
+        analyzer in the request must become that process's own.
         """
 
 
