@@ -25,7 +25,7 @@ import org.lucet.view.ExactLengths;
 /** Indexes the text fields of one Lucene writer. Thread-safe. */
 public final class Inverter {
   private static final double MB = 1 << 20;
-  private static final int LEAST_SHARE_FOR_LUCENE = 8;
+  private static final int LEAST_SHARE_FOR_LUCENE = 32;
 
   private final IndexWriterConfig config;
   private final double bufferMb;

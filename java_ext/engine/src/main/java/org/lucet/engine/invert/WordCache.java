@@ -11,9 +11,9 @@ final class WordCache {
 
   private static final int LONGEST = Long.BYTES + Integer.BYTES;
   private static final int MAX_SLOT_BITS = 18;
-  private static final int GROWTH_BITS = 3;
 
   // A slot is two longs: eight bytes of the word, and then the number above its other four.
+  // The number's sign bit is flipped, so that zero reads as absent.
   private int slotBits = 6;
   private long[] slots = new long[2 << slotBits];
   private int stored;
@@ -42,17 +42,25 @@ final class WordCache {
     if (length > LONGEST) {
       return;
     }
-    if (slotBits < MAX_SLOT_BITS && ++stored > 1 << (slotBits - 2)) {
-      slotBits += GROWTH_BITS;
-      slots = new long[2 << slotBits];
+    if (slotBits < MAX_SLOT_BITS && ++stored > 1 << (slotBits - 1)) {
+      long[] old = slots;
+      slots = new long[2 << ++slotBits];
+      for (int slot = 0; slot < old.length; slot += 2) {
+        if (old[slot] != 0) {
+          store(old[slot], old[slot + 1]);
+        }
+      }
     }
-    long head = head(text, start, length);
-    int tail = tail(text, start, length);
-    // The first of a pair is never replaced: common words tend to come first.
-    int slot = slot(head, tail);
+    long tail = Integer.toUnsignedLong(tail(text, start, length));
+    store(head(text, start, length), (long) (number ^ ABSENT) << Integer.SIZE | tail);
+  }
+
+  /** The first of a pair of slots is never replaced: common words tend to come first. */
+  private void store(long first, long second) {
+    int slot = slot(first, (int) second);
     slot += slots[slot] == 0 ? 0 : 2;
-    slots[slot] = head;
-    slots[slot + 1] = (long) (number ^ ABSENT) << Integer.SIZE | Integer.toUnsignedLong(tail);
+    slots[slot] = first;
+    slots[slot + 1] = second;
   }
 
   private static long head(byte[] text, int start, int length) {
