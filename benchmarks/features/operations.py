@@ -71,6 +71,7 @@ def writes(shop: Shop) -> Iterator[Case]:
 
         def prepare(count: int) -> Action:
             index, numbers = shop.writable(count), itertools.count()
+            write(index, next(numbers))  # The first write opens the writer.
             return lambda: (write(index, next(numbers)),)
 
         return prepare

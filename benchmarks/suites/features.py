@@ -18,6 +18,7 @@ _FAMILIES = (
     operations.upkeep,
     commands.commands,
 )
+_TURNS = 2
 _NOISE = 1.5
 """Sorting and the processor's caches alone can make growth this much steeper than the job's."""
 
@@ -32,8 +33,8 @@ def run(settings: Settings) -> None:
     columns = ["Work", "What grows", "1x, ms", "10x, ms", "Growth", "The job's"]
     table = Table(f"Features: {shop.small:,} and {shop.large:,} made-up products", columns)
     for case in cases(shop):
-        # The larger input goes first, and warms the JIT for the smaller.
-        large, small = (_seconds(case, n * case.small, shop, table) for n in (10, 1))
+        # The first turn of each input warms the JIT and the caches.
+        *_, small, large = [_seconds(case, n * case.small, shop, table) for n in (1, 10) * _TURNS]
         growth = f"{figure(large / small)}x"
         table.row(
             case.name,
@@ -44,7 +45,7 @@ def run(settings: Settings) -> None:
             f"{case.implied}x",
         )
     table.note(
-        "Each time is the median of the later half of the runs. A row of queries or aggregations "
+        "Each time is the median of the runs of a second turn. A row of queries or aggregations "
         "is the sum of several of that family. Unless documents grow, the index is the larger one. "
         "Commands run in this process. Growth well above the job's is bold."
     )
@@ -53,7 +54,7 @@ def run(settings: Settings) -> None:
 
 def _seconds(case: Case, amount: int, shop: Shop, table: Table) -> float:
     action = case.prepare(amount)
-    end = time.perf_counter() + shop.settings.seconds
+    end = time.perf_counter() + shop.settings.seconds / _TURNS
     runs: list[float] = []
     while True:
         start = time.perf_counter()
@@ -61,10 +62,10 @@ def _seconds(case: Case, amount: int, shop: Shop, table: Table) -> float:
         runs.append(time.perf_counter() - start)
         if not table.check(bool(found), f"{case.name} on {amount:,} {case.grows} gave nothing."):
             break
-        if time.perf_counter() > end and len(runs) > 1:
+        if time.perf_counter() > end:
             break
         if not case.repeatable:
             shop.clear()
             action = case.prepare(amount)
     shop.clear()
-    return statistics.median(runs[len(runs) // 2 :])
+    return statistics.median(runs)
