@@ -96,7 +96,7 @@ class Shop:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.small = settings.scaled(_DOCUMENTS, 100)
+        self.small = settings.scaled(_DOCUMENTS, 200)
         self.large = 10 * self.small
         self._numbers = itertools.count()
         self._scratch: list[lucet.Index] = []
