@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -112,7 +113,7 @@ class ZvecQuery:
         return [document.id for document in found]
 
     def methods(self, admitted: int) -> list[Method]:
-        return _zvec_methods(self._ask, admitted)
+        return [replace(method, many=()) for method in _zvec_methods(self._ask, admitted)]
 
 
 def _zvec_methods(ask: Callable[[Any, str | None], Any], admitted: int) -> list[Method]:

@@ -152,31 +152,35 @@ def test_filters_and_views_hold_in_a_graph(make):
 
 
 _MODULES = "java.base,java.logging,java.sql,jdk.management,jdk.unsupported,jdk.zipfs"
-_ELSEWHERE = """
-import numpy as np, lucet
-from tests.api.test_vector_graphs import *
-rng = np.random.default_rng(6)
-spread = rng.normal(size=(DIMS, {dims})).astype(np.float32)
-vectors, queries = (plain(rng, n).astype(np.float32) @ spread for n in ({count}, 10))
-with lucet.create({folder!r}, schema()) as index:
-    for start in range(0, len(vectors), 500):
-        index.add(rows(vectors[start : start + 500], start))
-    index.optimize()
-    print(lucet.info()["simd"], recall(index, vectors, queries) >= 0.97)
-"""
+
+
+def search_elsewhere(folder, count, dims):
+    """Runs in another process, and prints whether that has SIMD and the recall."""
+    rng = np.random.default_rng(6)
+    widen = rng.normal(size=(DIMS, dims)).astype(np.float32)
+    vectors, queries = (plain(rng, n).astype(np.float32) @ widen for n in (count, 10))
+    field = schema()["v"] | {"index_options": {"m": 8, "ef_construction": 24}}
+    with lucet.create(folder, schema() | {"v": field}) as index:
+        for start in range(0, count, 250):
+            index.add(rows(vectors[start : start + 250], start))
+        index.optimize()
+        index.warm()
+        print(lucet.info()["simd"], recall(index, vectors, queries))
 
 
 @pytest.mark.parametrize(
-    ("options", "count", "dims", "simd"),
+    ("options", "count", "dims"),
     [
-        ("-XX:MaxVectorSize=16", 2000, 70, None),
-        (f"--limit-modules={_MODULES}", 2000, 70, "False"),
+        ("-XX:MaxVectorSize=16", 2000, 70),
+        (f"--limit-modules={_MODULES}", 2000, 70),
+        ("-Xmx32m", 9000, 1000),
     ],
-    ids=["narrow registers", "no Vector API"],
+    ids=["narrow registers", "no Vector API", "no room for codes"],
 )
-def test_other_jvms_find_the_neighbours(tmp_path, options, count, dims, simd):
-    script = _ELSEWHERE.format(folder=str(tmp_path), count=count, dims=dims)
+def test_other_jvms_find_the_neighbours(tmp_path, options, count, dims):
+    call = f"search_elsewhere({str(tmp_path)!r}, {count}, {dims})"
+    command = [sys.executable, "-c", f"from tests.api.test_vector_graphs import *; {call}"]
     environment = os.environ | {"LUCET_JVM_OPTIONS": options}
-    output = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    assert output.split()[1] == "True"
-    assert simd in (None, output.split()[0])
+    simd, reached = subprocess.check_output(command, env=environment, text=True).split()
+    assert float(reached) >= 0.97
+    assert simd == "False" or _MODULES not in options

@@ -143,14 +143,15 @@ final class SegmentNeighbours {
     if (parents != null) {
       return searchPassages(eligible.leaf(), eligible.docs(), eligible.count());
     }
-    int share = share(eligible.leaf());
     if (copy != null) {
+      // This walk widens by itself where it does well, so a narrow search needs no wide minimum.
+      int share = share(eligible.leaf(), Math.min(MIN_SHARE, candidates / 4));
       Shortlist.Walk walk = copy.walk(share, eligible.docs().bits(), eligible.count());
       if (walk != Shortlist.Walk.BLURRED) {
         return walk == Shortlist.Walk.DONE;
       }
     }
-    return searchByLucene(eligible, share);
+    return searchByLucene(eligible, share(eligible.leaf(), MIN_SHARE));
   }
 
   private boolean searchByLucene(Eligible eligible, int beam) throws IOException {
@@ -199,10 +200,10 @@ final class SegmentNeighbours {
    * for 16 deviations, which searches each of two segments for all of them. A segment that holds
    * more than its share gets a wider search in any case.
    */
-  private int share(LeafReaderContext leaf) {
+  private int share(LeafReaderContext leaf, int least) {
     double part = leaf.reader().numDocs() / (double) searcher.getIndexReader().numDocs();
     double share = candidates * part + DEVIATIONS * Math.sqrt(candidates * part * (1 - part));
-    return (int) Math.min(candidates, Math.max(MIN_SHARE, Math.ceil(share)));
+    return (int) Math.min(candidates, Math.max(least, Math.ceil(share)));
   }
 
   /** The graph finds parents. It may miss a parent's best passage, so all of theirs are scored. */
