@@ -43,18 +43,23 @@ final class CodeProbe implements Probe {
     this.vectors = vectors;
     quantizer = codes.quantizer;
     offset = new float[quantizer.dims];
-    weights = new float[quantizer.words * Integer.BYTES];
+    weights = quantizer.padded();
   }
 
   @Override
   public void aim(int node) throws IOException {
-    quantizer.decode(codes.row(node, vectors), offset);
-    aim(offset);
+    // A row's padding is zero, so the weights' padding stays zero.
+    quantizer.decodeOffset(codes.row(node, vectors), weights, offset);
+    if (quantizer.byProduct) {
+      VectorUtil.add(offset, quantizer.centre);
+      aim(offset);
+    } else {
+      weigh(1);
+    }
   }
 
   void aim(float[] point) {
     float[] centre = quantizer.centre;
-    float[] spread = quantizer.spread;
     float factor = quantizer.factor(point);
     float share = 1;
     if (quantizer.byProduct) {
@@ -67,11 +72,15 @@ final class CodeProbe implements Probe {
     for (int i = 0; i < offset.length; i++) {
       offset[i] = point[i] * factor - share * centre[i];
     }
+    weigh(share);
+  }
+
+  private void weigh(float share) {
+    float[] toWeights = quantizer.toWeights;
     for (int i = 0; i < offset.length; i++) {
-      weights[i] = 2 * offset[i] * spread[i];
+      weights[i] = offset[i] * toWeights[i];
     }
-    Kernel.prepare(weights, quantizer.words);
-    bias = 2 * Quantizer.ZERO * VectorUtil.dotProduct(offset, spread);
+    bias = 2 * Quantizer.ZERO * VectorUtil.dotProduct(offset, quantizer.spread);
     offsetLength = Quantizer.length(offset);
     termWeight = quantizer.byProduct ? -2 * share : 1;
     if (!quantizer.byProduct) {

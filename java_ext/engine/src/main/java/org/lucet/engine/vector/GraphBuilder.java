@@ -3,6 +3,7 @@ package org.lucet.engine.vector;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.lucene.index.FloatVectorValues;
 import org.apache.lucene.index.VectorSimilarityFunction;
@@ -20,7 +21,9 @@ final class GraphBuilder {
   /** The nodes of a round cannot find each other, so it is a small part of those before it. */
   private static final int LINKED_PER_ROUND_NODE = 32;
 
-  private static final int MAX_ROUND = 512;
+  private static final int MAX_ROUND = 1 << 15;
+  private static final int MIN_SORTED_ROUND = 128;
+  private static final int MAX_STEPS_AT_ONCE = 32;
   private static final int MIN_ROUND_PER_THREAD = 4;
   private static final int ENCODED_AT_ONCE = 256;
   private static final long SEED = 42;
@@ -38,6 +41,7 @@ final class GraphBuilder {
   private final Linker[] linkers;
   private final Thread owner = Thread.currentThread();
   private int entry;
+  private volatile boolean failed;
 
   private GraphBuilder(Graph graph, Settings settings) {
     this.graph = graph;
@@ -110,13 +114,21 @@ final class GraphBuilder {
       int size = Math.clamp(done / LINKED_PER_ROUND_NODE, 1, MAX_ROUND);
       int[] round = Arrays.copyOfRange(nodes, done, done + Math.min(size, nodes.length - done));
       if (entry >= 0) {
-        linkRound(round);
+        linkRound(round.length < MIN_SORTED_ROUND ? round : byRegion(round));
       }
       if (entry < 0 || graph.top(round[0]) > graph.top(entry)) {
         entry = round[0];
       }
       done += round.length;
     }
+  }
+
+  /** Puts near nodes side by side, so that each search finds much of its memory in the cache. */
+  private int[] byRegion(int[] round) throws IOException {
+    int[][] paths = new int[round.length][];
+    share(round.length, (linker, i) -> paths[i] = linker.path(round[i], entry));
+    Arrays.sort(paths, Arrays::compare);
+    return Arrays.stream(paths).mapToInt(path -> path[path.length - 1]).toArray();
   }
 
   private void linkRound(int[] round) throws IOException {
@@ -127,6 +139,7 @@ final class GraphBuilder {
         threads,
         (linker, thread) -> {
           for (int i = 0; i < round.length; i++) {
+            check();
             for (int level = 0; level < chosen[i].length; level++) {
               if (round[i] % threads == thread) {
                 linker.add(level, round[i], chosen[i][level]);
@@ -145,26 +158,42 @@ final class GraphBuilder {
     return Math.clamp(steps / MIN_ROUND_PER_THREAD, 1, linkers.length);
   }
 
-  /** Runs each step on whichever thread is free. */
+  /** Gives runs of steps to whichever thread is free. */
   private void share(int steps, Job job) throws IOException {
+    int threads = threads(steps);
+    int atOnce = Math.clamp(steps / (16 * threads), 1, MAX_STEPS_AT_ONCE);
     AtomicInteger next = new AtomicInteger();
     run(
-        threads(steps),
+        threads,
         (linker, thread) -> {
-          try {
-            for (int i = next.getAndIncrement(); i < steps; i = next.getAndIncrement()) {
-              if (Thread.currentThread() == owner) {
-                settings.check().run();
-              }
+          for (int first; (first = next.getAndAdd(atOnce)) < steps; ) {
+            for (int i = first; i < Math.min(first + atOnce, steps); i++) {
+              check();
               job.run(linker, i);
             }
-          } finally {
-            next.set(steps);
           }
         });
   }
 
+  private void check() throws IOException {
+    if (Thread.currentThread() == owner) {
+      settings.check().run();
+    } else if (failed) {
+      throw new CancellationException();
+    }
+  }
+
   private void run(int threads, Job job) throws IOException {
-    Workers.forEach(threads, new Deadline(null), thread -> job.run(linkers[thread], thread));
+    Workers.forEach(
+        threads,
+        new Deadline(null),
+        thread -> {
+          try {
+            job.run(linkers[thread], thread);
+          } catch (IOException | RuntimeException | Error e) {
+            failed = true;
+            throw e;
+          }
+        });
   }
 }

@@ -27,13 +27,25 @@ final class Kernel {
     return isWide(words) ? Math.ceilDiv(words, Simd.LANES) * Simd.LANES : words;
   }
 
-  /** Makes up for the two middle bytes of each word being masked but not shifted. */
-  static void prepare(float[] weights, int words) {
-    for (int i = words; i < 2 * words; i++) {
-      weights[i] *= 0x1p-8f;
-    }
-    for (int i = 2 * words; i < 3 * words; i++) {
-      weights[i] *= 0x1p-16f;
+  /** What a dimension's weight needs, as the two middle bytes are masked but not shifted. */
+  static float weightFactor(int dim, int words) {
+    return switch (dim / words) {
+      case 1 -> 0x1p-8f;
+      case 2 -> 0x1p-16f;
+      default -> 1;
+    };
+  }
+
+  /** Fills {@code bytes}, which has four places for each word. */
+  static void unpack(int[] row, int words, float[] bytes) {
+    for (int at = 0, shift = 0; at < bytes.length; at += words, shift += Byte.SIZE) {
+      if (isWide(words)) {
+        Simd.unpack(row, words, shift, bytes, at);
+      } else {
+        for (int i = 0; i < words; i++) {
+          bytes[at + i] = row[HEADER + i] >>> shift & 0xFF;
+        }
+      }
     }
   }
 
@@ -76,6 +88,14 @@ final class Kernel {
         d = add(d, word.lanewise(VectorOperators.LSHR, 24), weights, 3 * words + i);
       }
       return a.add(b).add(c.add(d)).reduceLanes(VectorOperators.ADD);
+    }
+
+    static void unpack(int[] row, int words, int shift, float[] bytes, int at) {
+      for (int i = 0; i < words; i += LANES) {
+        IntVector word = IntVector.fromArray(INTS, row, HEADER + i);
+        IntVector ints = word.lanewise(VectorOperators.LSHR, shift).and(0xFF);
+        ((FloatVector) ints.convert(VectorOperators.I2F, 0)).intoArray(bytes, at + i);
+      }
     }
 
     private static FloatVector add(FloatVector sum, IntVector bytes, float[] weights, int at) {

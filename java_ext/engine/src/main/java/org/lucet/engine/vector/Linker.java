@@ -48,6 +48,18 @@ final class Linker {
     }
   }
 
+  /** The nearest node on each level but the lowest, from the top, and then the node itself. */
+  int[] path(int node, int entry) throws IOException {
+    int[] path = new int[graph.top(entry) + 1];
+    quick.aim(node);
+    walker.start(graph.size, entry, quick);
+    for (int i = 0; i < path.length - 1; i++) {
+      path[i] = walker.descend(graph, path.length - 1 - i, quick);
+    }
+    path[path.length - 1] = node;
+    return path;
+  }
+
   /** The nodes to link this one with, by level. It changes nothing. */
   int[][] neighbours(int node, int entry) throws IOException {
     int[][] chosen = neighbours(node, entry, quick);

@@ -35,6 +35,9 @@ final class Quantizer {
 
   final float spreadLength;
 
+  /** Turns an offset into the weights with which the kernel gives twice its product. */
+  final float[] toWeights;
+
   /** Uses quantiles of a sample, which a few wild vectors do not move. */
   Quantizer(FloatVectorValues vectors, VectorSimilarityFunction similarity) throws IOException {
     dims = vectors.dimension();
@@ -59,6 +62,10 @@ final class Quantizer {
     levelSpreads();
     centreLength = length(centre);
     spreadLength = length(spread);
+    toWeights = new float[dims];
+    for (int dim = 0; dim < dims; dim++) {
+      toWeights[dim] = 2 * spread[dim] * Kernel.weightFactor(dim, words);
+    }
   }
 
   /** Only a dimension far wider than most gets a scale of its own: a narrow one may have spikes. */
@@ -112,11 +119,11 @@ final class Quantizer {
     for (int start = 0, shift = 0; start < dims; start += words, shift += Byte.SIZE) {
       pack(rounded, start, step, row, shift);
     }
-    decodeOffset(row, step, rounded);
+    row[0] = Float.floatToRawIntBits(step);
+    decodeOffset(row, padded(), rounded);
     float term =
         byProduct ? VectorUtil.dotProduct(centre, offset) : VectorUtil.dotProduct(rounded, rounded);
     float error = (float) Math.sqrt(VectorUtil.squareDistance(offset, rounded));
-    row[0] = Float.floatToRawIntBits(step);
     row[1] = Float.floatToRawIntBits(term);
     row[2] = Float.floatToRawIntBits(error + MIN_ERROR * step * spreadLength);
     return row;
@@ -129,23 +136,17 @@ final class Quantizer {
     }
   }
 
-  void decode(int[] row, float[] vector) {
-    decodeOffset(row, step(row), vector);
+  /** An array for {@link #decodeOffset} to work in. */
+  float[] padded() {
+    return new float[words * Integer.BYTES];
+  }
+
+  /** The vector's offset from the centre. */
+  void decodeOffset(int[] row, float[] padded, float[] offset) {
+    Kernel.unpack(row, words, padded);
+    float step = step(row);
     for (int i = 0; i < dims; i++) {
-      vector[i] += centre[i];
-    }
-  }
-
-  private void decodeOffset(int[] row, float step, float[] offset) {
-    for (int start = 0, shift = 0; start < dims; start += words, shift += Byte.SIZE) {
-      unpack(row, shift, step, offset, start);
-    }
-  }
-
-  private void unpack(int[] row, int shift, float step, float[] offset, int start) {
-    for (int i = 0, count = Math.min(words, dims - start); i < count; i++) {
-      int code = (row[Kernel.HEADER + i] >>> shift & 0xFF) - ZERO;
-      offset[start + i] = code * step * spread[start + i];
+      offset[i] = (padded[i] - ZERO) * step * spread[i];
     }
   }
 }

@@ -56,14 +56,14 @@ final class Walker {
     visit(new int[] {entry}, probe);
   }
 
-  /** Moves to ever nearer neighbours, until there is none. */
-  void descend(Links links, int level, Probe probe) throws IOException {
+  /** Moves to ever nearer neighbours, until there is none, and returns where it stops. */
+  int descend(Links links, int level, Probe probe) throws IOException {
     for (int best = 0, next = 0, expanded = -1; ; expanded = best) {
       for (; next < count; next++) {
         best = distances[next] < distances[best] ? next : best;
       }
       if (best == expanded) {
-        return;
+        return seen[best];
       }
       visit(links.of(level, seen[best]), probe);
     }
