@@ -37,6 +37,7 @@ _PARALLEL = (
     "-XX:+AlwaysTenure",
     "-XX:NewRatio=15",
     "-XX:InitialRAMPercentage=8",
+    "-Dlucet.collect=true",
 )
 _COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC")
 _TRIAL_SECONDS = 60

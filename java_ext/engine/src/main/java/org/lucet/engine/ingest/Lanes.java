@@ -71,6 +71,7 @@ final class Lanes {
       free.acquireUninterruptibly(LANES - 1);
       lanes = 1;
     }
+    Garbage.collectIfPlenty();
     unflushed = true;
     queue.add(start(batch, table));
     while (isFull(deadline)) {
