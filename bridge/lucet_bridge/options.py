@@ -24,11 +24,6 @@ _DEFAULTS = (
     "-Xss8m",  # The JVM fences the main thread's stack at this size, for Python's code too.
     "-Xlog:disable",
     "-XX:-UsePerfData",
-    # The quick compiler takes a method after 60 calls, not 200. The optimizing one is unchanged.
-    "-XX:Tier3InvocationThreshold=60",
-    "-XX:Tier3MinInvocationThreshold=20",
-    "-XX:Tier3CompileThreshold=500",
-    "-XX:Tier0InvokeNotifyFreqLog=5",
 )
 # An object dies with its call or lives for long, as a writer's buffers do. So it is copied at most
 # once, out of a young generation that is small enough to reuse its pages.
