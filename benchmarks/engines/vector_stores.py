@@ -144,13 +144,15 @@ class ChromaVectors:
     def load(self, data: Dataset) -> None:
         self._data = data
         self._client = self._connect()
+        # Writes then end on a sync. Each later opening would otherwise index the rest again.
+        self._batch = min(len(data.vectors) // 20, self._client.get_max_batch_size())
         graph: Any = {
             "space": "l2",
             "max_neighbors": LINKS,
             "ef_construction": BEAM,
             "ef_search": self._beam,
             "num_threads": CORES,
-            "sync_threshold": len(data.vectors),
+            "sync_threshold": 2 * self._batch,
         }
         self._collection = self._client.create_collection(
             "vectors", configuration={"hnsw": graph}, embedding_function=None
@@ -159,7 +161,7 @@ class ChromaVectors:
 
     def _write(self, write: Callable[..., None], ids: Sequence[int]) -> None:
         buckets = self._data.buckets.tolist()
-        for batch in _batches(ids, self._client.get_max_batch_size()):
+        for batch in _batches(ids, self._batch):
             fields = [{"bucket": buckets[id]} for id in batch]
             write(list(map(str, batch)), self._data.vectors[batch], fields)
 

@@ -14,7 +14,7 @@ from benchmarks.report import LUCET
 from benchmarks.settings import CORES
 
 LINKS, BEAM = 16, 100
-BEAMS = (*range(10, 32, 2), *range(32, 64, 4), *range(64, 200, 8), 224, 256, 384, 512, 1024)
+BEAMS = (*range(10, 32, 2), *range(32, 64, 4), *range(64, 200, 8), 224, 256, 384, 512)
 
 Search = Callable[[Any], Any]
 """From one vector to its neighbours' ids, or from a matrix to a list of those."""

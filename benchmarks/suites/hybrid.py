@@ -13,7 +13,7 @@ from benchmarks.agreement import Tuner, recall
 from benchmarks.engines import lance
 from benchmarks.engines.hybrid import DIMS, WORD, HybridCorpus
 from benchmarks.neighbours import Vectors, nearest
-from benchmarks.report import LUCET, Table, figure, speed_up, spread
+from benchmarks.report import LUCET, Table, counted, figure, speed_up, spread
 from benchmarks.settings import SEED, Settings
 from benchmarks.timing import Pass, calling, exercise, race_passes
 
@@ -33,20 +33,24 @@ def run(settings: Settings) -> None:
         if not suite.check(k):
             continue
         suite.row(k, "`query` + `knn`", versus_lance=k == 10)
-        suite.row(k, "`query` + `knn`, terms aggregation", aggs=_AGGS)
+        suite.row(k, "`query` + `knn`, terms aggregation", versus_lance=k == 10, aggs=_AGGS)
         suite.row(k, "`text` + `vector`", short=True, versus_lance=k == 10)
-        suite.row(k, "`text` + `vector`, terms aggregation", short=True, aggs=_AGGS)
+        suite.row(
+            k, "`text` + `vector`, terms aggregation", short=True, versus_lance=k == 10, aggs=_AGGS
+        )
         if k > 10:
             suite.row(k, "`query` + `knn`, k hits", versus_lance=True, size=k)
+    segments = counted(suite.index.stats()["segments"], "segment")
     suite.table.note(
-        f"Lucet's index is as `add` left it, in {suite.index.stats()['segments']} segments. Each "
+        f"Lucet's index is as `add` left it, in {segments}. Each "
         "request draws a new vector and returns ids: ten, unless it says k hits. Legs carry the "
         "same aggregation."
     )
     suite.table.note(
-        "LanceDB fuses ranks, has no aggregations, and returns as many hits as its legs find. It "
-        "shows the faster of IVF_HNSW_SQ and a scan. Both engines' vector legs are held to a "
-        f"recall of {_LEAST_RECALL}, and Lucet's scores and buckets to the sum of its legs."
+        "LanceDB fuses ranks and returns as many hits as its legs find. It has no aggregations, so "
+        "it is timed without. It shows the faster of IVF_HNSW_SQ and a scan. Both engines' vector "
+        f"legs are held to a recall of {_LEAST_RECALL}, and Lucet's scores and buckets to the sum "
+        "of its legs."
     )
     suite.table.finish()
 

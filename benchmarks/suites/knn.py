@@ -75,18 +75,18 @@ class _Suite:
     def run(self) -> None:
         self._load()
         self._defaults()
-        self._measure("as added", self._all)
+        self._measure("as added", self._all, self._all)
         count = len(self._data.vectors)
         replaced = np.random.default_rng(SEED).permutation(count)[: count // 10].tolist()
         for engine in self._engines:
             engine.replace(replaced)
         self._forget(lambda name: name != FaissVectors.name)
-        self._measure("10% replaced", self._all)
+        self._measure("10% replaced", self._all, self._fast)
         self._seconds_row(
             "optimized", "`optimize()`", {LUCET: stopwatch(self._ours.index.optimize)}
         )
         self._forget(lambda name: name == LUCET)
-        self._measure("optimized", self._fast)
+        self._measure("optimized", self._fast, self._fast)
         self._ours.index.close()
         self._explain()
         self._table.finish()
@@ -96,7 +96,8 @@ class _Suite:
             "In brackets: the recall@10 reached, and the least beam or other setting that reaches "
             "the target. Each engine shows the fastest of its methods. Beside Lucet's defaults, "
             "peers are tuned to the recall that those reach, up to 0.999. An engine that takes "
-            f"over {_HOPELESS_SECONDS * 1000:.0f} ms at its least setting is not tuned."
+            f"over {_HOPELESS_SECONDS * 1000:.0f} ms at its least setting is not tuned, and the "
+            "slower engines are left out of some later rows."
         )
         self._table.note(
             f"Graphs have {LINKS} links and a build beam of {BEAM}. Builds and batches use {CORES} "
@@ -138,12 +139,12 @@ class _Suite:
             [method] = self._ours.methods(admitted)
             method.one(method.efforts[0])(vector)
 
-    def _measure(self, state: str, engines: list[Searchable]) -> None:
+    def _measure(self, state: str, plainly: list[Searchable], engines: list[Searchable]) -> None:
         segments = counted(self._ours.index.stats()["segments"], "segment")
         self._table.note(f"{state.capitalize()}: Lucet has {segments}.")
         exercise(self._every_shape, self._queries(BUCKETS), self._seconds)
         for target in _TARGETS:
-            self._singly(state, f"recall {target}", target, BUCKETS, engines)
+            self._singly(state, f"recall {target}", target, BUCKETS, plainly)
             self._in_batches(state, target, engines)
         for admitted in _ADMITTED:
             work = f"{admitted / BUCKETS:.1%} admitted, recall {_FILTERED_TARGET}"
