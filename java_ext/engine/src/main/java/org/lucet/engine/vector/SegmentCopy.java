@@ -30,6 +30,7 @@ public final class SegmentCopy {
   static final int MIN_DIMS = 4;
 
   private static final int WARMED_AT_ONCE = 1024;
+  private static final int READ_PER_CHECK = 256;
 
   private static final HeapShare ROOM = new HeapShare();
   private static final Map<Key, SegmentCopy> COPIES = new ConcurrentHashMap<>();
@@ -135,7 +136,7 @@ public final class SegmentCopy {
         deadline,
         part -> {
           FloatVectorValues vectors = leaf.getFloatVectorValues(field);
-          Links links = copy.links(leaf);
+          Links links = copy.links(leaf, deadline);
           int first = part * WARMED_AT_ONCE;
           int end = first + Math.min(WARMED_AT_ONCE, vectors.size() - first);
           for (int node = first; node < end; node++) {
@@ -153,12 +154,16 @@ public final class SegmentCopy {
   }
 
   /** For one thread, and for as long as the leaf is open. */
-  Links links(LeafReader leaf) {
+  Links links(LeafReader leaf, Deadline deadline) {
     return new Links() {
       private HnswGraph stored;
+      private int read;
 
       @Override
       public int[] of(int level, int node) throws IOException {
+        if (++read % READ_PER_CHECK == 0) {
+          deadline.check();
+        }
         int[] neighbours = levels[level][node];
         return neighbours != null ? neighbours : decode(level, node);
       }

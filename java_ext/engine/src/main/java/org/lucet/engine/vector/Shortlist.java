@@ -100,7 +100,7 @@ public final class Shortlist {
       if (copy.levels() == 0) {
         return Walk.FUTILE;
       }
-      Links links = copy.links(leaf.reader());
+      Links links = copy.links(leaf.reader(), deadline);
       Walker walker = WALKERS.get();
       walker.start(vectors.size(), copy.entry, probe);
       for (int level = copy.levels() - 1; level > 0; level--) {
