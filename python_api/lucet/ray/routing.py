@@ -1,6 +1,7 @@
 """Which shard a document belongs to, and which shards a view's documents can be on."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -57,9 +58,8 @@ class Router:
         given = [list(values_at(row, name)) if "." in name else row.get(name) for row in rows]
         values = Values(name, range(len(rows)), given).present(split_lists=True)
         if list(values.rows) != list(range(len(rows))):
-            row = next(
-                row for row in range(len(rows)) if values.rows[row : row + 2].count(row) != 1
-            )
+            counts = Counter(values.rows)
+            row = next(row for row in range(len(rows)) if counts[row] != 1)
             raise BadField(row, name, "documents are routed by it, so each needs exactly one value")
         return values.apply(lambda items: list(map(self.key, items)))
 

@@ -132,9 +132,9 @@ class Shard:
         """For a document that can only be here, whatever shards the view spans."""
         return pack_answer(View(self._index._store, unpack(lens)).get(id))
 
-    def local(self, method: str) -> Any:
-        """One of `Index`'s methods that takes no arguments."""
-        return getattr(self._index, method)()
+    def local(self, method: str, *arguments: Any) -> Any:
+        """One of `Index`'s methods, on this shard alone."""
+        return getattr(self._index, method)(*arguments)
 
     def definition(self) -> Definition:
         self._index.refresh()
