@@ -11,6 +11,8 @@ from tests.ray.support import TENANTS_SCHEMA, emptied
 def instance():
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("RAY_ADDRESS", raising=False)
+        # These JVMs end before the optimizing compiler could repay its time.
+        patch.setenv("LUCET_JVM_OPTIONS", "-XX:TieredStopAtLevel=1")
         # A busy machine must not look like a dead node.
         patient = {"health_check_timeout_ms": 60_000, "worker_register_timeout_seconds": 600}
         lucet.ray.start(num_cpus=2, object_store_memory=2**28, _system_config=patient)

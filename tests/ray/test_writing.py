@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 import ray.data
 
-import lucet
+import lucet.ray
 from lucet.ray import splitting
 from tests.ray.support import ids, on_disk, on_shard, one_per_shard
 
@@ -236,7 +236,7 @@ def test_upkeep(by_id):
     by_id.add(ROWS)
     by_id.add(ROWS[:20])
     by_id.optimize()
-    by_id.warm()
+    by_id.warm(0.1)
     stats = by_id.stats()
     assert (stats["documents"], stats["segments"], stats["deleted"]) == (40, 2, 0)
     assert [each["documents"] for each in stats["shards"]] == on_disk(by_id, len)
@@ -271,3 +271,12 @@ def test_a_dataset_goes_to_the_shards_without_passing_the_caller(routed, monkeyp
     with pytest.raises(lucet.DocumentError, match='at position 30: field "turn"'):
         routed.add(bad)
     assert routed.get(15)["turn"] == 1
+
+
+def test_a_model_that_only_one_shard_has_run_gives_every_shard_its_width(tmp_path):
+    field = {"type": "dense_vector", "model": "sentence-transformers/all-MiniLM-L6-v2"}
+    with lucet.ray.create(tmp_path, {"meaning": {**field, "from": "text"}}, shards=2) as index:
+        without, with_text = one_per_shard(index)
+        index.add([{"id": without, "kind": "blank"}, {"id": with_text, "text": "A cat sleeps"}])
+        assert one_schema(index)["meaning"]["dims"] == 384
+        assert index.search("kitten").ids == [with_text]
