@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import jvm, report
 from benchmarks.settings import Settings, Unavailable
 
-SUITES = ("text", "overhead", "knn", "ingest", "hybrid", "views", "features", "scifact")
+SUITES = ("text", "overhead", "knn", "ingest", "hybrid", "views", "features", "scifact", "scaling")
 
 
 def _arguments() -> argparse.Namespace:
