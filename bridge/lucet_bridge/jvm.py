@@ -38,22 +38,22 @@ def configure(*, heap: str | int | None = None, options: Iterable[str] = ()) -> 
 
 def start() -> None:
     """Starts the JVM with Lucene on its class path, unless it runs. Any thread may call it."""
-    _start_once(None)
+    _start_once(preload=False)
 
 
 @contextmanager
-def starting_for(folder: os.PathLike[str]) -> Iterator[None]:
+def starting() -> Iterator[None]:
     """As `start`. During the block, a new JVM loads the classes that opening an index takes."""
-    _start_once(os.fspath(folder))
+    _start_once(preload=True)
     from lucet_bridge import launch
 
     try:
         yield
     finally:
-        launch.boot().awaitRehearsal()
+        launch.boot().awaitPreload()
 
 
-def _start_once(folder: str | None) -> None:
+def _start_once(*, preload: bool) -> None:
     refuse_if_forked()
     if _running:
         return
@@ -62,7 +62,7 @@ def _start_once(folder: str | None) -> None:
         if _failure:
             raise JVMError(_failure)
         if not _running:
-            _start(folder)
+            _start(preload)
 
 
 def refuse_if_forked() -> None:
@@ -75,7 +75,7 @@ def refuse_if_forked() -> None:
         )
 
 
-def _start(folder: str | None) -> None:
+def _start(preload: bool) -> None:
     global _jvm_in_process, _running, _failure, _after_fork
     import jpype
 
@@ -95,8 +95,8 @@ def _start(folder: str | None) -> None:
                 process.after_exit_handlers(_at_exit)
                 launch.start_bundled(options)
             launch.boot().quietenLucene()
-            if folder is not None and folder.isprintable():  # A lone surrogate cannot cross.
-                launch.boot().rehearseOpening(folder)
+            if preload:
+                launch.boot().preload()
             if not hosted:
                 process.part_collectors()
         except Exception as error:

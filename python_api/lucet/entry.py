@@ -29,7 +29,7 @@ def open(
     postings once, to score exactly as a separate index would.
     """
     folder = folders.existing_index(path)
-    with jvm.starting_for(folder):
+    with jvm.starting():
         from lucet import opening
 
     return opening.existing(folder, schema, id_field, bm25, exact_lengths, lock_timeout)

@@ -1,14 +1,13 @@
 package org.lucet.engine;
 
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.apache.lucene.analysis.standard.StandardAnalyzer;
+import org.apache.lucene.codecs.Codec;
+import org.apache.lucene.store.MMapDirectory;
 import org.lucet.engine.analysis.Tokens;
-import org.lucet.engine.control.Deadline;
-import org.lucet.engine.store.Store;
 import org.lucet.engine.wire.Wire;
 
 /** A process's first steps. Python pays for each Java class that it touches, so they are here. */
@@ -16,7 +15,7 @@ public final class Boot {
   // A logger forgets its level unless someone keeps it.
   private static final Logger LUCENE = Logger.getLogger("org.apache.lucene");
 
-  private static volatile Thread rehearsal;
+  private static volatile Thread preloading;
 
   private Boot() {}
 
@@ -26,33 +25,26 @@ public final class Boot {
     }
   }
 
-  /** Opens and closes an index on another thread, to load the classes that this takes. */
-  public static void rehearseOpening(String folder) {
-    rehearsal = Thread.ofPlatform().daemon().name("lucet-boot").start(new Opening(folder));
+  /** Initialises, on another thread, the slowest of the classes that opening an index takes. */
+  public static void preload() {
+    preloading = Thread.ofPlatform().daemon().name("lucet-boot").start(Boot::initialise);
   }
 
   /** Two threads that initialise the same classes in different orders can deadlock. */
-  public static void awaitRehearsal() throws InterruptedException {
-    if (rehearsal != null) {
-      rehearsal.join();
+  public static void awaitPreload() throws InterruptedException {
+    if (preloading != null) {
+      preloading.join();
     }
   }
 
-  private record Opening(String folder) implements Runnable {
-    @Override
-    public void run() {
-      try {
-        Wire.decode(Wire.encode(List.of(folder)));
-        Store store = new Store(Path.of(folder));
-        try {
-          store.open();
-        } finally {
-          store.close(0, new Deadline(null));
-        }
-        Tokens.forEach(new StandardAnalyzer(), "", token -> {});
-      } catch (IOException | RuntimeException | Error e) {
-        // The true opening meets it again, and reports it.
-      }
+  private static void initialise() {
+    try {
+      MMapDirectory.supportsMadvise();
+      Codec.getDefault();
+      Wire.decode(Wire.encode(List.of("")));
+      Tokens.forEach(new StandardAnalyzer(), "", token -> {});
+    } catch (IOException | RuntimeException | Error e) {
+      // The first true use meets it again, and reports it.
     }
   }
 }
