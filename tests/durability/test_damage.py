@@ -154,7 +154,7 @@ def test_a_file_truncated_under_an_open_index_does_not_crash_it(tmp_path):
                 for _ in range(1500):  # Compiled code meets a missing page in another way.
                     index.search(**request)
                 os.truncate(path, 0)
-                if suffix == ".vec":
+                if suffix != ".dvd":  # A search may find its word without the file.
                     time.sleep(0.1)  # The longest that lengths go unchecked.
                 for _ in range(3):
                     error = raised(index.search, **request)
