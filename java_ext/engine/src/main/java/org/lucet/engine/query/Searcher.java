@@ -159,6 +159,9 @@ public final class Searcher extends ViewSearcher {
 
   /** This shard's own. */
   public TopScores.Hit[] best(Query query, int n) throws IOException {
+    if (query instanceof PinnedQuery given) {
+      return TopScores.best(getIndexReader(), given.hits(), n, Reserved.ID, Reserved.ID_BYTES);
+    }
     TopScores top = topScores(n);
     return (Words.best(query, n, top, this, deadline) ? top : collect(query, top)).hits();
   }
