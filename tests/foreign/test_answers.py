@@ -91,6 +91,7 @@ def test_without_an_id_field_ids_are_document_numbers(bare):
 def test_cursors_follow_document_order(bare, order):
     ids, after = [], None
     while page := bare.search(size=7, search_after=after, **order):
+        assert set(ids).isdisjoint(page.ids)
         ids += page.ids
         after = page[-1].cursor
     key = (lambda n: model.BY_NUMBER[n]["brand"]) if order.get("sort") == "brand" else None

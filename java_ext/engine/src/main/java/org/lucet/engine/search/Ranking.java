@@ -136,7 +136,8 @@ final class Ranking {
     Sort sort = keys.sort();
     if (after == null) {
       TopFieldCollector few =
-          new TopFieldCollectorManager(sort, end, null, Integer.MAX_VALUE).newCollector();
+          new TopFieldCollectorManager(keys.sortOfFew(), end, null, Integer.MAX_VALUE)
+              .newCollector();
       if (FirstByNumber.collect(query, sort.getSort()[0], end, few, searcher)) {
         return few.topDocs().scoreDocs;
       }

@@ -30,12 +30,21 @@ final class SortKeys {
     for (int i = 0; i < keys.size(); i++) {
       fields[i] = field(keys.get(i), after == null ? null : after.get(i), reader);
     }
-    // Ordinals would compare sooner, but each one that competes takes a microsecond to look up.
-    fields[keys.size()] = new SortField(Reserved.ID_BYTES, SortField.Type.STRING_VAL);
+    fields[keys.size()] = new SortField(Reserved.ID, SortField.Type.STRING);
   }
 
   Sort sort() {
     return new Sort(fields);
+  }
+
+  /**
+   * The same order, for documents of which most will be hits. An id's ordinal compares sooner than
+   * its bytes, but takes a microsecond to look up for each document that competes.
+   */
+  Sort sortOfFew() {
+    SortField[] byBytes = fields.clone();
+    byBytes[fields.length - 1] = new SortField(Reserved.ID_BYTES, SortField.Type.STRING_VAL);
+    return new Sort(byBytes);
   }
 
   /** Takes a value for each key, and then an id, or null to pass all ties. */
