@@ -9,13 +9,14 @@ from benchmarks.settings import CHECKOUT
 
 _PAGE = CHECKOUT / "docs/performance.md"
 _GOAL = 2
+_RATIOS = ("Speed-up", "Over FAISS", "Over the rest")
 _MARKERS = {"as added": "o", "10% replaced": "^", "optimized": "s"}
 _COLOURS = {"as added": "#0969da", "10% replaced": "#bc4c00", "optimized": "#1a7f37"}
 _INCHES_PER_ROW = 0.19
 
 
 def speed_ups(page: str) -> Iterator[tuple[str, str, float]]:
-    """The label, the index's state and the ratio of each row that has a work and a speed-up."""
+    """The label, the index's state and the least ratio of each row that has a work and a ratio."""
     section = ""
     columns: list[str] = []
     for line in page.splitlines():
@@ -28,10 +29,10 @@ def speed_ups(page: str) -> Iterator[tuple[str, str, float]]:
             columns = cells
         else:
             row = dict(zip(columns, cells, strict=True))
-            ratio = re.match(r"\**([\d.]+)x", row.get("Speed-up", ""))
-            if ratio and "Work" in row:
+            ratios = re.findall(r"([\d.]+)x", " ".join(row.get(name, "") for name in _RATIOS))
+            if ratios and "Work" in row:
                 label = f"{section}: {row['Work'].replace('`', '')}"
-                yield label, row.get("Index", "as added"), float(ratio[1])
+                yield label, row.get("Index", "as added"), min(map(float, ratios))
 
 
 def main() -> None:

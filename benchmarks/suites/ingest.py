@@ -4,6 +4,7 @@ import compileall
 import functools
 import gc
 import itertools
+import math
 import os
 import statistics
 import subprocess
@@ -21,10 +22,12 @@ from benchmarks.engines import hybrid, lance
 from benchmarks.engines.text import ENGINES, TextEngine
 from benchmarks.report import LUCET, Table, compared, figure, speed_up
 from benchmarks.settings import CHECKOUT, CORES, Settings
-from benchmarks.timing import Timing, race, stopwatch
+from benchmarks.timing import Timing, calling, race, stopwatch
 
 _NAMES = [engine.name for engine in ENGINES]
 _MOST_ROUNDS = 3
+_FIRST_ADDS = 100
+_ADDS_BEFORE_RACE = 500
 _MILLISECONDS = 1e-3
 
 _VECTOR = [1.0] * hybrid.DIMS
@@ -105,11 +108,17 @@ def _single_adds(
         engine.add_one({**document, "id": next(ids)})
 
     contenders = {e.name: functools.partial(add, e, next_ids[e.name]) for e in engines}
+    samples = {
+        name: calling(contender, documents[:_ADDS_BEFORE_RACE])(math.inf)
+        for name, contender in contenders.items()
+    }
+    first = {name: Timing.of(seconds[:_FIRST_ADDS]) for name, seconds in samples.items()}
     timings = race(contenders, documents[:: len(documents) // 20], settings.seconds * 4)
     for engine in engines:
         engine.settle()
         table.check(engine.size() == next(next_ids[engine.name]), f"{engine.name} lost an add.")
-    table.row("one durable document, ms", *compared(timings, _NAMES, _MILLISECONDS))
+    for when, row in ((f"the first {_FIRST_ADDS}", first), (f"after {_ADDS_BEFORE_RACE}", timings)):
+        table.row(f"one durable document, {when}, ms", *compared(row, _NAMES, _MILLISECONDS))
 
 
 def _first_result(settings: Settings, table: Table) -> None:
