@@ -26,7 +26,7 @@ import org.lucet.view.ViewSearcher;
 /** One run of one query. Each public method returns false if it leaves the query to Lucene. */
 public final class Words {
   /** In a sparser view, skipping from one visible document to the next is quicker. */
-  private static final int SPARSEST_VIEW_ONE_IN = 16;
+  private static final int SPARSEST_VIEW_ONE_IN = Digest.DENSE_ONE_IN;
 
   /** Takes the matches of each segment that may have some. */
   public interface Sink {

@@ -74,6 +74,7 @@ public class WordsTest extends LuceneTestCase {
       writer.deleteDocuments(new Term("part", "0"), new Term("body", "w900"));
       compare(writer, views, null);
       compare(writer, views, new TermQuery(new Term("part", "1")));
+      compare(writer, views, new TermQuery(new Term("body", "w80")));
     }
   }
 
