@@ -1,5 +1,6 @@
 """What a search returns."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, overload
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import pyarrow
 
     from lucet.search.listing import Listing
+
+_LARGE_PAGE = 500
 
 
 class Hit(msgspec.Struct, repr_omit_defaults=True):
@@ -89,7 +92,15 @@ class Results(Sequence[Hit]):
 
     def _all(self) -> list[Hit]:
         if self._hits is None:
-            self._hits = self._listing.hits(self._answer)
+            # The collector would walk a large page again and again as it grows, and free nothing.
+            pause = len(self) > _LARGE_PAGE and gc.isenabled()
+            try:
+                if pause:
+                    gc.disable()
+                self._hits = self._listing.hits(self._answer)
+            finally:
+                if pause:
+                    gc.enable()
         return self._hits
 
     def __len__(self) -> int:

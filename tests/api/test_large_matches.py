@@ -1,5 +1,6 @@
 """Past some hundreds of matches, searches take shortcuts. None may change an answer."""
 
+import gc
 import random
 
 import pytest
@@ -80,6 +81,14 @@ def test_searches_with_the_same_options_share_nothing_that_a_caller_can_change(c
     assert len(index.search("most", size=1)) == 1
     with pytest.raises(lucet.QueryError, match="size"):
         index.search("most", size=True)
+
+
+def test_a_large_page_is_built_without_collecting_garbage_all_along(corpus):
+    page = corpus[0].search(size=20_000)
+    before = gc.get_stats()[0]["collections"]
+    assert page[-1].source
+    assert gc.get_stats()[0]["collections"] - before < 5
+    assert gc.isenabled()
 
 
 def test_warm_takes_any_index_and_refuses_a_negative_time(make):
