@@ -123,6 +123,8 @@ class _Suite:
             lance.prewarm(self._lance.table)
         row = functools.partial(self._row, state)
         top_ids = self._each("top_ids")
+        for batch_work in (threaded(self._every_work, 2), self._lucet.many_top_ids):
+            batch_work(self._queries)
         exercise(self._every_work, self._queries, self._seconds * _WORKS)
         for kind in KINDS:
             chosen = [query for query in self._queries if query.kind == kind]

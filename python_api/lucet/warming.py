@@ -5,7 +5,8 @@ import functools
 import itertools
 import random
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from lucet.errors import QueryError
@@ -26,7 +27,15 @@ def rehearse(view: View, schema: Schema, seconds: float) -> None:
     with contextlib.closing(view.scan()) as scan:  # type: ignore[type-var]
         documents = list(itertools.islice(scan, _DOCUMENTS if seconds else 0))
     searches = [search for each in documents for search in _searches(view, schema, each)]
-    for search in itertools.cycle(searches):
+    # Code that was compiled for the main thread alone would be compiled again for a server's.
+    with ThreadPoolExecutor(1) as other:
+        beside = other.submit(_run, searches, deadline)
+        _run(itertools.cycle(searches), deadline)
+        beside.result()
+
+
+def _run(searches: Iterable[Callable[[], object]], deadline: float) -> None:
+    for search in searches:
         if time.monotonic() >= deadline:
             return
         # Such as a phrase, in a field that another program indexed without positions.
