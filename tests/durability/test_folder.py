@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -84,6 +85,15 @@ def test_a_deleted_folder_is_reported_and_not_made_again(index, folder):
             use()
     index.close()
     assert not folder.exists()
+
+
+def test_an_idle_writer_puts_no_file_back_into_a_folder_that_is_being_deleted(tmp_path):
+    with lucet.create(tmp_path) as index:
+        index.add([{"id": "a"}])
+        for file in tmp_path.iterdir():
+            file.unlink()
+        time.sleep(0.5)  # The writer watches for rivals until it has been idle for 0.2 s.
+        assert list(tmp_path.iterdir()) == []
 
 
 def test_a_replaced_folder_is_reported_and_left_alone(folder):

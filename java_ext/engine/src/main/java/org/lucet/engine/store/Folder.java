@@ -36,6 +36,10 @@ final class Folder implements Closeable {
     return path == null ? this : path;
   }
 
+  boolean has(String file) {
+    return path != null && Files.exists(path.resolve(file));
+  }
+
   void checkUnmoved() throws IOException {
     try {
       if (path != null && !Objects.equals(identity, identity(path))) {

@@ -14,11 +14,21 @@ import org.apache.lucene.util.IOUtils;
 final class Turnstile implements Closeable {
   private static final String NAME = "turn.lock";
 
+  private final Folder folder;
   private final Directory directory;
   private Lock lock;
 
-  Turnstile(Directory directory) {
+  Turnstile(Folder folder, Directory directory) {
+    this.folder = folder;
     this.directory = directory;
+  }
+
+  /**
+   * Whether no other writer waits. Only one that must wait creates the lock's file, as a new file
+   * would get in the way of whoever is deleting the folder.
+   */
+  boolean isClear() throws IOException {
+    return !folder.has(NAME) || tryEnter();
   }
 
   boolean tryEnter() throws IOException {

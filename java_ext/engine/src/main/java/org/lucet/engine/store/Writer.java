@@ -74,7 +74,7 @@ public final class Writer {
       }
     }
     deadline.await(ended);
-    try (Turnstile turn = new Turnstile(directory)) {
+    try (Turnstile turn = new Turnstile(folder, directory)) {
       // The last try needs no turn, in case the writer that has it is stopped.
       if (!deadline.await(() -> tryInTurn(turn, mode), nanos) && !tryOpen(mode)) {
         throw new Failure(
@@ -91,7 +91,11 @@ public final class Writer {
 
   private boolean tryInTurn(Turnstile turn, OpenMode mode) throws IOException {
     refuseIfClosed();
-    return isInPlace() && turn.tryEnter() && tryOpen(mode);
+    if (isInPlace() && turn.isClear() && tryOpen(mode)) {
+      return true;
+    }
+    turn.tryEnter();
+    return false;
   }
 
   private synchronized void refuseIfClosed() {
@@ -199,8 +203,8 @@ public final class Writer {
   }
 
   private boolean someoneWaits() {
-    try (Turnstile turn = new Turnstile(directory)) {
-      return isInPlace() && !turn.tryEnter();
+    try (Turnstile turn = new Turnstile(folder, directory)) {
+      return isInPlace() && !turn.isClear();
     } catch (IOException | RuntimeException e) {
       return false;
     }
