@@ -237,3 +237,36 @@ def test_collapsing_changes_no_score(case):
 def test_an_unrelated_field_in_the_schema_changes_nothing(make):
     other = Case(make, 0, parts="nested", note="text", w="dense_vector")
     assert list(other.search(size=100)) == list(Case(make, 0).search(size=100))
+
+
+def test_the_best_of_a_union_are_those_of_scoring_every_match(make):
+    rng = random.Random(0)
+
+    def words(most):
+        return " ".join(rng.choices("abcdefgh", k=rng.randint(1, most)))
+
+    def vector():
+        return [rng.gauss(0, 1) for _ in range(3)]
+
+    index = make(SCHEMA)
+    for _ in range(3):
+        index.add(
+            {"id": str(rng.randrange(900)), "title": words(6), "body": words(20), "v": vector()}
+            for _ in range(400)
+        )
+    for _ in range(100):
+        match = {"query": words(4), "operator": rng.choice(["or", "and"])}
+        knn = [
+            {"field": "v", "query_vector": vector(), "k": rng.randint(1, 30), "boost": boost}
+            for boost in rng.sample([0.01, 1, 3], rng.randint(1, 2))
+        ]
+        for request in (
+            {"query": {"match": {"title": match}}, "knn": knn},
+            {"query": {"match": {"body": {**match, "boost": 0.3}}}, "knn": knn},
+            {"text": words(3), "vector": vector()},
+        ):
+            size = rng.randint(1, 40)
+            everything = index.search(**request, size=1000, sort=["_score", "rank"])
+            assert scores(index.search(**request, size=size)) == dict(
+                list(scores(everything).items())[:size]
+            )

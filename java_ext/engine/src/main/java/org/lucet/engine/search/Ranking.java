@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import org.apache.lucene.search.Explanation;
 import org.apache.lucene.search.FieldDoc;
 import org.apache.lucene.search.Query;
@@ -61,12 +62,7 @@ final class Ranking {
       return new ScoreDoc[0];
     }
     if (order == null) {
-      float shared = FirstById.sharedScore(query);
-      ScoreDoc[] best =
-          Float.isNaN(shared)
-              ? searcher.best(query, end)
-              : FirstById.best(query, shared, end, searcher);
-      return slice(best, start, end);
+      return slice(Best.of(query, end, searcher), start, end);
     }
     if (order.kind().equals("scores")) {
       return slice(byScore(end), start, end);
@@ -112,12 +108,8 @@ final class Ranking {
       needed = Math.max(needed, steps.getLast().window());
     }
     searcher.shareStatistics();
-    TopScores top = searcher.topScores(needed);
-    if (order.has(1)) {
-      BytesRef id = order.node(1).term(1);
-      top = top.after(order.node(1).floatValue(0), id == null ? SortKeys.AFTER_EVERY_ID : id);
-    }
-    TopScores.Hit[] hits = searcher.collect(query, top).hits();
+    TopScores.Hit[] hits =
+        order.has(1) ? after(order.node(1), needed) : Best.of(query, needed, searcher);
     if (rescores()) {
       hits = searcher.cut(hits, needed);
     }
@@ -125,6 +117,11 @@ final class Ranking {
       step.apply(hits, searcher);
     }
     return hits;
+  }
+
+  private TopScores.Hit[] after(Node position, int n) throws IOException {
+    BytesRef id = Objects.requireNonNullElse(position.term(1), SortKeys.AFTER_EVERY_ID);
+    return searcher.collect(query, searcher.topScores(n).after(position.floatValue(0), id)).hits();
   }
 
   private ScoreDoc[] byKeys(int end) throws IOException {
