@@ -6,11 +6,9 @@ import math
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import lucet
-
-T = TypeVar("T")
 
 _TIES = 1000
 _FEWEST_CHECKED = 20
@@ -31,7 +29,7 @@ class Best:
     ids: frozenset[str]
 
     @classmethod
-    def of(cls, search: Callable[..., lucet.Results]) -> "Best":
+    def of(cls, search: Callable[..., lucet.Results]) -> Best:
         results = search(size=_TIES, source=False)
         scores = results.scores
         cut = min(scores[:10], default=0)
@@ -47,7 +45,7 @@ class Best:
         return len(self.ids & set(map(str, found))) / self.length if self.length else 1
 
 
-def agreement(
+def agreement[T](
     ours: Callable[[T], Any],
     theirs: Callable[[T], Any],
     inputs: Sequence[T],

@@ -5,13 +5,10 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-
-T = TypeVar("T")
-K = TypeVar("K")
 
 Pass = Callable[[float], Sequence[float]]
 """Runs each input once, or as many as fit in so many seconds, and returns each one's seconds."""
@@ -31,7 +28,7 @@ class Timing:
     """Seconds, with a row for each pass and a column for each input; NaN past a pass's cut."""
 
     @classmethod
-    def of(cls, *passes: Sequence[float], length: int | None = None) -> "Timing":
+    def of(cls, *passes: Sequence[float], length: int | None = None) -> Timing:
         samples = np.full((len(passes), length or len(passes[0])), np.nan)
         for row, seconds in zip(samples, passes, strict=True):
             row[: len(seconds)] = seconds
@@ -53,7 +50,7 @@ class Timing:
     def p99(self) -> float:
         return float(np.nanpercentile(self.samples, 99))
 
-    def per(self, count: int) -> "Timing":
+    def per(self, count: int) -> Timing:
         return Timing(self.samples / count)
 
 
@@ -63,7 +60,7 @@ def stopwatch(action: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def calling(function: Callable[[T], object], inputs: Sequence[T]) -> Pass:
+def calling[T](function: Callable[[T], object], inputs: Sequence[T]) -> Pass:
     def run(limit: float) -> list[float]:
         clock = time.perf_counter
         deadline = clock() + limit
@@ -80,7 +77,7 @@ def calling(function: Callable[[T], object], inputs: Sequence[T]) -> Pass:
     return run
 
 
-def race(
+def race[K, T](
     contenders: Mapping[K, Callable[[T], object]], inputs: Sequence[T], seconds: float
 ) -> dict[K, Timing]:
     """Shuffle `inputs` first, so that a pass that is cut short is a fair sample of them."""
@@ -88,7 +85,7 @@ def race(
     return race_passes(passes, len(inputs), seconds)
 
 
-def race_passes(passes: Mapping[K, Pass], length: int, seconds: float) -> dict[K, Timing]:
+def race_passes[K](passes: Mapping[K, Pass], length: int, seconds: float) -> dict[K, Timing]:
     """Warms each contender up, then gives each about `seconds`, in turns of whole passes."""
     for run in passes.values():
         _warm_up(run, seconds / TURNS)
@@ -120,20 +117,20 @@ def _warm_up(run: Pass, turn: float) -> None:
             return
 
 
-def exercise(function: Callable[[T], object], inputs: Sequence[T], seconds: float) -> None:
+def exercise[T](function: Callable[[T], object], inputs: Sequence[T], seconds: float) -> None:
     """Runs the JIT in. It works in spurts at first, and a race could take a pause for the end."""
     deadline = time.perf_counter() + seconds * _JIT_ALLOWANCES
     while (left := deadline - time.perf_counter()) > 0:
         calling(function, inputs)(left)
 
 
-def batches(inputs: Sequence[T], size: int) -> list[Sequence[T]]:
+def batches[T](inputs: Sequence[T], size: int) -> list[Sequence[T]]:
     """Equal batches; the last is filled up from the start."""
     starts = range(0, len(inputs), size)
     return [[inputs[i % len(inputs)] for i in range(start, start + size)] for start in starts]
 
 
-def threaded(function: Callable[[T], Any], threads: int) -> Callable[[Sequence[T]], list[Any]]:
+def threaded[T](function: Callable[[T], Any], threads: int) -> Callable[[Sequence[T]], list[Any]]:
     """Splits a batch evenly over Python threads."""
     pool = ThreadPoolExecutor(threads)
 

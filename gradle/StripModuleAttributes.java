@@ -17,9 +17,8 @@ final class StripModuleAttributes {
   public static void main(String[] descriptors) throws IOException {
     ClassFile classFile = ClassFile.of();
     ClassTransform strip =
-        ClassTransform.dropping(
-            part ->
-                part instanceof ModuleHashesAttribute || part instanceof ModuleResolutionAttribute);
+        ClassTransform.dropping(part ->
+            part instanceof ModuleHashesAttribute || part instanceof ModuleResolutionAttribute);
     for (String descriptor : descriptors) {
       Path path = Path.of(descriptor);
       Files.write(path, classFile.transformClass(classFile.parse(path), strip));

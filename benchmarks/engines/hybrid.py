@@ -28,7 +28,7 @@ class HybridCorpus:
     """Of length 1."""
 
     @classmethod
-    def generate(cls, settings: Settings) -> "HybridCorpus":
+    def generate(cls, settings: Settings) -> HybridCorpus:
         count = settings.scaled(100_000)
         random = np.random.default_rng(SEED)
         bodies = []

@@ -60,7 +60,7 @@ class Engine:
             raise _translate(error) from None
         try:
             return _decode(reply)
-        except (UnicodeDecodeError, msgspec.DecodeError):
+        except UnicodeDecodeError, msgspec.DecodeError:
             self.call(("check",))  # Ids and terms cross unread, and were valid when written.
             raise errors.CorruptIndexError("the index holds text that is not UTF-8") from None
 

@@ -13,7 +13,7 @@ from lucet_bridge.archive import ClassArchive
 from lucet_bridge.errors import JVMError
 from lucet_bridge.options import PROPERTIES
 
-OLDEST_JAVA = 21
+OLDEST_JAVA = 25
 
 
 def start_bundled(options: list[str]) -> None:

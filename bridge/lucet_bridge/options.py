@@ -45,7 +45,7 @@ class Settings(NamedTuple):
     options: tuple[str, ...] = ()
 
     @classmethod
-    def checked(cls, heap: str | int | None, options: Iterable[str]) -> "Settings":
+    def checked(cls, heap: str | int | None, options: Iterable[str]) -> Settings:
         if isinstance(options, str) or not isinstance(options, Iterable):
             raise JVMError(f'options must be a list such as ["-Xms1g"], not {options!r}.')
         settings = cls(heap, tuple(options))

@@ -9,8 +9,6 @@ import os
 import signal
 import sys
 import threading
-import time
-import traceback
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,7 +16,6 @@ from contextlib import contextmanager
 import _jpype
 import jpype
 
-_EXIT_PATIENCE_SECONDS = 1
 _exit_watch: object = None
 
 
@@ -118,20 +115,3 @@ def prepare_for_exit() -> None:
     """
     # This Java thread calls into Python to free what Java has let go of.
     jpype.JClass("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
-    if sys.platform == "linux" and len(sys._current_frames()) > 1:
-        # Python ends a daemon thread that returns from Java by unwinding its stack, to which
-        # JPype's C++ answers with std::terminate. Park the thread, as Python 3.14 does itself.
-        set_terminate = ctypes.CDLL(_jpype.__file__)._ZSt13set_terminatePFvvE
-        set_terminate(ctypes.CDLL(None).pause)
-        # Python code that JPype's C++ called cannot be parked that way. It is brief: let it end.
-        deadline = time.monotonic() + _EXIT_PATIENCE_SECONDS
-        while time.monotonic() < deadline and _a_thread_runs_jpypes_python():
-            time.sleep(0.001)
-
-
-def _a_thread_runs_jpypes_python() -> bool:
-    return any(
-        frame.f_globals.get("__package__") == "jpype"
-        for innermost in sys._current_frames().values()
-        for frame, _ in traceback.walk_stack(innermost)
-    )

@@ -48,11 +48,11 @@ class Catalog:
     revision: str = dataclasses.field(default_factory=_new_revision)
     """Names this catalog, so that Java can tell when a plan was made for another."""
 
-    def changed(self, **changes: Any) -> "Catalog":
+    def changed(self, **changes: Any) -> Catalog:
         return dataclasses.replace(self, revision=_new_revision(), **changes)
 
     @classmethod
-    def decode(cls, user_data: Mapping[str, str]) -> "Catalog":
+    def decode(cls, user_data: Mapping[str, str]) -> Catalog:
         version = user_data.get("lucet.format")
         if version is None:
             raise NotOurs("this Lucene index was not written by Lucet")

@@ -56,7 +56,7 @@ class Pattern:
         regex = "".join(f"({p.regex})" if p.unit else p.regex for p in self._parts)
         try:
             self._regex = re.compile(regex, re.ASCII)
-        except (re.error, RecursionError):
+        except re.error, RecursionError:
             raise BadValue(f"the date format {show(pattern)} has an unmatched bracket") from None
         if not self._units:
             raise BadValue(f"the date format {show(pattern)} has no part of a date")
@@ -84,7 +84,7 @@ class Pattern:
             given = zip(self._units, found.groups(), strict=True)
             units = {unit: read(part) for (unit, read), part in given if part is not None}
             moment = dt.datetime.combine(_day(units), _time(units, end), units.get("zone", tz))
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
         return (moment - dates.EPOCH) // dates.MICROSECOND
 

@@ -32,7 +32,7 @@ def zone(name: str | None) -> dt.tzinfo:
         if name[:1] in ("+", "-"):
             return dt.time.fromisoformat(f"00:00{name}").tzinfo or dt.UTC
         return zoneinfo.ZoneInfo(name)
-    except (ValueError, OSError, zoneinfo.ZoneInfoNotFoundError):
+    except ValueError, OSError, zoneinfo.ZoneInfoNotFoundError:
         raise BadValue(f"no time zone {show(name)}") from None
 
 
@@ -47,7 +47,7 @@ def to_micros(
         micros = _micros(value, end, tz, clock)
     except BadValue:
         raise
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         micros = None
     if micros is None:
         raise BadValue(

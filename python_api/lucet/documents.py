@@ -65,7 +65,7 @@ def get(id: object, reading: Reading) -> dict[str, Any] | None:
         ids = [as_id(id)]
     shape = whole(reading.catalog.schema)
     _, columns = reading.call(("get", with_ids(ids, reading), shape.columns), ids)
-    return next(map(shape.build, *columns), None)
+    return next(map(shape.build, *columns, strict=True), None)
 
 
 def scan(query: Plan, source: object, reading: Reading) -> Iterator[dict[str, Any]]:
@@ -85,7 +85,7 @@ def scan(query: Plan, source: object, reading: Reading) -> Iterator[dict[str, An
                 ids, columns = kept.call(("scan_page", tokens[0], size, shape.columns))
                 if not ids:
                     return
-                yield from map(shape.build, *columns)
+                yield from map(shape.build, *columns, strict=True)
                 page_bytes = sum(len(value) for column in columns for value in column if value)
                 size = max(1, min(4 * size, 4096, _SCAN_PAGE_BYTES * len(ids) // page_bytes))
         finally:

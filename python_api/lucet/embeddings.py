@@ -45,7 +45,7 @@ _POOLINGS = {
 # Far more than any token has, so that cutting a huge text here changes no vector.
 _CHARACTERS_PER_TOKEN = 64
 
-_models: dict[str, "Model"] = {}
+_models: dict[str, Model] = {}
 _loading = threading.Lock()
 
 

@@ -57,7 +57,9 @@ def postings(name: object, terms: list[object], positions: object, reading: Read
     table = Table(term=_objects(wanted).repeat(_longs(rows)), id=_objects(ids), freq=_longs(freqs))
     if placed:
         ends = table["freq"].cumsum().tolist()
-        table["positions"] = _objects(map(_longs(places).__getitem__, map(slice, [0, *ends], ends)))
+        table["positions"] = _objects(
+            map(_longs(places).__getitem__, map(slice, [0, *ends], ends, strict=False))
+        )
     return table
 
 

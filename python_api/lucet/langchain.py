@@ -95,7 +95,7 @@ class LucetVectorStore(VectorStore):
             if given is not None and len(given) != len(texts):
                 raise DocumentError(f"{len(given)} {name} were given for {len(texts)} texts")
         ids = [each or str(uuid.uuid4()) for each in ids or [""] * len(texts)]
-        rows = list(map(self._row, ids, texts, metadatas or [{}] * len(texts)))
+        rows = list(map(self._row, ids, texts, metadatas or [{}] * len(texts), strict=True))
         if self._embedding is not None and rows:
             for row, vector in zip(rows, self._embedding.embed_documents(texts), strict=True):
                 row[self._vector_field] = np.asarray(vector, np.float32)

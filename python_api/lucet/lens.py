@@ -57,7 +57,7 @@ class Lens:
     def __reduce__(self) -> tuple[Any, ...]:
         return Lens, (self.parts, self.max_visible_docs)
 
-    def narrowed(self, parts: list[str | Condition], max_visible_docs: int | None) -> "Lens":
+    def narrowed(self, parts: list[str | Condition], max_visible_docs: int | None) -> Lens:
         guardrails = [n for n in (self.max_visible_docs, max_visible_docs) if n is not None]
         return Lens((*self.parts, *parts), min(guardrails, default=None))
 

@@ -15,9 +15,9 @@ from lucet_bridge import jvm
 _KEPT_OPEN = 8
 
 _lock = threading.Lock()
-_stores: "weakref.WeakValueDictionary[Path, Store]" = weakref.WeakValueDictionary()
+_stores: weakref.WeakValueDictionary[Path, Store] = weakref.WeakValueDictionary()
 # A pool's worker drops each task's index before it unpickles the next.
-_recent: "collections.deque[Store]" = collections.deque(maxlen=_KEPT_OPEN)
+_recent: collections.deque[Store] = collections.deque(maxlen=_KEPT_OPEN)
 
 
 def borrow(path: Path, lock_timeout: float) -> Store:

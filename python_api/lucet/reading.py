@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, TypeVarTuple
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from lucet.catalog import Catalog
 from lucet.errors import QueryError, StorageError
@@ -13,8 +13,6 @@ from lucet_bridge.engine import StaleCatalog
 if TYPE_CHECKING:
     from lucet.lens import Lens
 
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 _LATEST = 0
 _TRANSACTION = -1
@@ -75,7 +73,7 @@ class Reading:
             self.store.release(self.source)
 
 
-def read(
+def read[*Arguments, T](
     store: Store,
     lens: "Lens",
     held: Held | None,

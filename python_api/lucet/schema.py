@@ -30,7 +30,7 @@ class Schema:
         """Those and their subfields."""
 
     @classmethod
-    def parse(cls, properties: object, id_field: str) -> "Schema":
+    def parse(cls, properties: object, id_field: str) -> Schema:
         schema = cls(id_field)
         schema.declare_all(properties)
         for field in schema.declared.values():
@@ -48,7 +48,7 @@ class Schema:
                 f"{path}: an alias names a field with values, at its own level of nesting"
             )
 
-    def copy(self) -> "Schema":
+    def copy(self) -> Schema:
         schema = Schema(self.id_field)
         schema.declared, schema.fields = dict(self.declared), dict(self.fields)
         return schema

@@ -122,7 +122,7 @@ class Store:
         self._finalizer.detach()
 
 
-def _abandon(store: "weakref.ref[Store]", engine: Engine) -> None:
+def _abandon(store: weakref.ref[Store], engine: Engine) -> None:
     """Ends an index that was left open. Every write is durable, so only merges can be lost.
 
     At exit it stays usable, for the exit handlers and daemon threads that are still to run.

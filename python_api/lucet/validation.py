@@ -4,14 +4,12 @@ import difflib
 import re
 import reprlib
 from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from lucet.errors import LucetError, QueryError
-
-T = TypeVar("T")
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 Weight = Annotated[float, msgspec.Meta(ge=0, le=FLOAT32_MAX)]
@@ -28,10 +26,10 @@ class BadValue(ValueError):
     """A value does not fit its field. Whoever knows the document or the path reports it."""
 
 
-def parse(kind: type[T], body: object, path: str, error: type[LucetError] = QueryError) -> T:
+def parse[T](kind: type[T], body: object, path: str, error: type[LucetError] = QueryError) -> T:
     try:
         return msgspec.convert(body, kind, strict=False)
-    except (msgspec.ValidationError, UnicodeEncodeError, IndexError):
+    except msgspec.ValidationError, UnicodeEncodeError, IndexError:
         pass
     try:
         return msgspec.convert(_builtin(body), kind, strict=False)

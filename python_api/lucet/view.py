@@ -3,7 +3,7 @@
 import contextlib
 import weakref
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Self, TypeVar, Unpack
+from typing import Any, Self, Unpack
 
 from lucet import documents, inverted
 from lucet.analysis import tokens
@@ -11,7 +11,7 @@ from lucet.catalog import Catalog
 from lucet.errors import DocumentError, DocumentNotFoundError, QueryError
 from lucet.ingest.adding import Adding
 from lucet.lens import Condition, Lens, condition
-from lucet.reading import Arguments, Held, Reading, read
+from lucet.reading import Held, Reading, read
 from lucet.results import Results
 from lucet.search.request import SearchBody, search_many, search_one
 from lucet.store import Store, Transaction
@@ -20,7 +20,6 @@ from lucet.validation import Count, mapping, parse, show
 from lucet.writing import Writing
 from lucet_bridge import lending
 
-T = TypeVar("T")
 Id = str | int
 
 
@@ -35,7 +34,9 @@ class View:
         self._lens = lens
         self._held = held
 
-    def _read(self, action: Callable[[Reading, *Arguments], T], *arguments: *Arguments) -> T:
+    def _read[*Arguments, T](
+        self, action: Callable[[Reading, *Arguments], T], *arguments: *Arguments
+    ) -> T:
         return read(self._store, self._lens, self._held, action, *arguments)
 
     def search(
@@ -191,7 +192,7 @@ class View:
         where: Mapping[str, Any] | None = None,
         filter: Any = None,
         max_visible_docs: int | None = None,
-    ) -> "View":
+    ) -> View:
         """Narrows to an alias, a `where` or a `filter`; given several, to all of them.
 
         Past `max_visible_docs`, hits get one constant score and `Results.ranked` is False.
@@ -212,7 +213,7 @@ class View:
             max_visible_docs = parse(Count, max_visible_docs, "max_visible_docs")
         return self._lens.narrowed(parts, max_visible_docs)
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> Snapshot:
         """This view as it is now, unchanged by later writes. Close it to free its files."""
         return Snapshot(self._store, self._lens, self._read(Reading.hold))
 

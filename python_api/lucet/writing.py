@@ -10,7 +10,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from lucet.errors import ClosedError, DocumentError, IndexLockedError, JVMError
 from lucet.plan import Plan
@@ -19,7 +19,6 @@ from lucet_bridge import jvm
 if TYPE_CHECKING:
     from lucet.store import Store
 
-T = TypeVar("T")
 
 _POLL_SECONDS = 0.05
 
@@ -130,7 +129,7 @@ class _WatchedExit:
         return exit
 
 
-class Writing(Generic[T]):
+class Writing[T]:
     """A `with` block that joins the calling thread's transaction, or runs a new one."""
 
     def __init__(self, store: "Store", target: Callable[[Transaction], T]) -> None:

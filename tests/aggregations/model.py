@@ -219,7 +219,7 @@ class Model:
 
         result = self.top([bucket(d, key=k) for k, d in self.groups(docs, keys).items()], options)
         for each in result["buckets"]:
-            each["key"] = list(map(shown, each["key"], options["terms"]))
+            each["key"] = list(map(shown, each["key"], options["terms"], strict=True))
         return result
 
     def _histogram(self, options, docs, bucket):

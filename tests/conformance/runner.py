@@ -151,7 +151,7 @@ def _equal(found, expected):
     if isinstance(expected, dict) and isinstance(found, dict):
         return found.keys() == expected.keys() and all(_equal(found[k], expected[k]) for k in found)
     if isinstance(expected, list) and isinstance(found, list):
-        return len(found) == len(expected) and all(map(_equal, found, expected))
+        return len(found) == len(expected) and all(map(_equal, found, expected, strict=True))
     if isinstance(expected, float) and isinstance(found, float):
         return math.isclose(found, expected, rel_tol=1e-7)  # Scores are float32.
     return found == expected

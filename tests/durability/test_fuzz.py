@@ -87,7 +87,7 @@ def fuzz(count, seeds, action):
         try:
             action(given)
             accepted += 1
-        except (lucet.QueryError, lucet.DocumentError, lucet.SchemaError):
+        except lucet.QueryError, lucet.DocumentError, lucet.SchemaError:
             pass
         except lucet.SearchTimeoutError:
             assert "timeout" in given

@@ -174,7 +174,7 @@ def test_an_old_host_jvm_is_refused():
         print(refusal(lucet_bridge.start))
         print(refusal(lucet_bridge.start))
     """
-    assert run(script).count("Lucet needs 21 or newer") == 2
+    assert run(script).count("Lucet needs 25 or newer") == 2
 
 
 def test_a_java_collection_starts_no_python_collection():

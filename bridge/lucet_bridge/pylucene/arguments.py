@@ -7,7 +7,7 @@ import functools
 import math
 import numbers
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import jpype
 import numpy as np
@@ -23,7 +23,7 @@ from lucet_bridge.pylucene.values import (
     to_jpype,
 )
 
-Kind: TypeAlias = Any
+type Kind = Any
 NO_FIT = math.inf
 
 _BOXING = 10

@@ -78,13 +78,13 @@ class Overloads:
             if signature.varargs and len(kinds) >= fixed:
                 forms.append(((*kinds[:fixed], frozenset(kinds[fixed:])), True))
             for form, packs in forms:
-                total = sum(map(cost, form, parameters)) + packs * _PACKING
+                total = sum(map(cost, form, parameters, strict=True)) + packs * _PACKING
                 if total < least or (best and total == least and _narrower(signature, best[0])):
                     best, least = (signature, form, packs), total
         if best is None:
             return None
         signature, form, packs = best
-        writers = tuple(map(writer, form, signature.parameters))
+        writers = tuple(map(writer, form, signature.parameters, strict=True))
         attribute = "exec_" if signature.name == "exec" else python_name(signature.name)
         return Choice(signature, writers, packs, attribute, reader(signature.result))
 

@@ -41,7 +41,7 @@ class JavaClass(ABCMeta):
 
 
 class _ClassObject:
-    def __get__(self, instance: object, owner: "type[Wrapper]") -> Any:
+    def __get__(self, instance: object, owner: type[Wrapper]) -> Any:
         return from_jpype(java_type(owner._outline.name).class_)
 
 
@@ -49,7 +49,7 @@ class _NestedClass:
     def __init__(self, name: str) -> None:
         self._name = name
 
-    def __get__(self, instance: object, owner: type | None = None) -> "type[Wrapper] | None":
+    def __get__(self, instance: object, owner: type | None = None) -> type[Wrapper] | None:
         return find(self._name)
 
 

@@ -26,7 +26,7 @@ def top_hits(body: object, site: Site) -> Aggregation:
         return {"hits": Results(listing, [*answer[:4], count]).to_dict()["hits"]}
 
     node = ("top_hits", listing.plan, "global" not in site.parents, nested)
-    return Aggregation(node, lambda answer: list(map(page, *answer)))
+    return Aggregation(node, lambda answer: list(map(page, *answer, strict=True)))
 
 
 AGGREGATION_TYPES["top_hits"] = top_hits

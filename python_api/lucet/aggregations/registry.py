@@ -6,7 +6,7 @@ import itertools
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from lucet.aggregations import limits
 from lucet.errors import QueryError
@@ -30,7 +30,7 @@ class Aggregation:
     shape: Callable[[Any], list[Body]]
     figures: Mapping[str | None, int] = dataclasses.field(default_factory=dict)
     """The columns that hold one number, by name; under None, the one meant by no name."""
-    children: "Level | None" = None
+    children: Level | None = None
     """A bucket aggregation has them, and their plans come last in its own."""
     single_bucket: bool = False
     result_type: str | None = None
@@ -41,7 +41,7 @@ class Aggregation:
 class Pipeline:
     """An aggregation of other aggregations' results, which Python computes alone."""
 
-    bind: Callable[["Level"], Callable[[Any], None]]
+    bind: Callable[[Level], Callable[[Any], None]]
     """Checks its paths against its level, and gives the function that adds its results."""
     on_series: bool
     """Whether that function takes the parent's list of buckets, not a single one."""
@@ -65,7 +65,7 @@ class Site:
     subaggregations: object = None
     count: Iterator[int] = dataclasses.field(default_factory=lambda: itertools.count(1))
 
-    def at(self, place: str) -> "Site":
+    def at(self, place: str) -> Site:
         return dataclasses.replace(self, path=f"{self.path}.{place}")
 
     def query(self, body: object, path: str) -> Plan:
@@ -78,7 +78,7 @@ class Site:
         self.scope.named = named
         return compiled
 
-    def children(self) -> "Level":
+    def children(self) -> Level:
         bodies, self.subaggregations = self.subaggregations, None
         level = Level(bodies or {}, self, f"{self.body_path}.aggs")
         for name in sorted(_BUCKET_KEYS & level.members.keys()):
@@ -89,11 +89,10 @@ class Site:
 Compiler = Callable[[Any, Site], Aggregation | Pipeline]
 AGGREGATION_TYPES: dict[str, Compiler] = {}
 
-OptionsT = TypeVar("OptionsT")
-Builder = Callable[[OptionsT, Site], Aggregation | Pipeline]
+type Builder[OptionsT] = Callable[[OptionsT, Site], Aggregation | Pipeline]
 
 
-def aggregation(
+def aggregation[OptionsT](
     name: str, options: type[OptionsT]
 ) -> Callable[[Builder[OptionsT]], Builder[OptionsT]]:
     def register(build: Builder[OptionsT]) -> Builder[OptionsT]:

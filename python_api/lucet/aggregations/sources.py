@@ -60,7 +60,7 @@ class Source:
                 self.write = lambda flag: "true" if flag else "false"
 
     @classmethod
-    def at(cls, body: object, site: Site, place: str) -> "Source":
+    def at(cls, body: object, site: Site, place: str) -> Source:
         """A source that is one option of an aggregation."""
         site = site.at(place)
         with reporting(site.path):

@@ -119,7 +119,7 @@ def _with_errors(head: Callable[[Any], Body]) -> Maker:
 
 def _top(node: Plan, make: Maker, children: Level) -> Aggregation:
     def shape(answer: list[Any]) -> list[Body]:
-        return list(map(_top_body, found_buckets(answer, make, children), answer[4]))
+        return list(map(_top_body, found_buckets(answer, make, children), answer[4], strict=True))
 
     return Aggregation((*node, children.plans), shape, children=children)
 

@@ -34,7 +34,7 @@ def analyzer(spec: object, path: str, error: type[LucetError], *, indexing: bool
         return NAMED[spec]
     try:
         text = msgspec.json.encode(spec)
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         raise error(f"{path}: expected a name or plain JSON data, got {show(spec)}") from None
     try:
         return _built(text, indexing)

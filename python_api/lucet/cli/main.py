@@ -46,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(status or 0)
     except typer.TyperException as error:
         return _fail(error.format_message(), error.exit_code)
-    except (typer.Abort, KeyboardInterrupt):
+    except typer.Abort, KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         # Python would complain of the pipe again when it flushes at exit.

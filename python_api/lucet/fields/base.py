@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, NoReturn, TypeVar
+from typing import Any, ClassVar, Literal, NoReturn
 
 import msgspec
 
@@ -11,8 +11,6 @@ from lucet import dates, plan
 from lucet.errors import SchemaError
 from lucet.plan import Plan
 from lucet.validation import BadValue, Options, parse, show
-
-OptionsT = TypeVar("OptionsT", bound="FieldOptions")
 
 
 class FieldOptions(Options, kw_only=True):
@@ -70,7 +68,7 @@ class Field:
     def configure(self) -> None:
         self.options(ScalarOptions)
 
-    def options(self, kind: type[OptionsT]) -> OptionsT:
+    def options[OptionsT: FieldOptions](self, kind: type[OptionsT]) -> OptionsT:
         """Checks the spec, and writes its defaults out, so that a stored schema keeps them."""
         options = parse(kind, self.spec, f"schema.{self.name}", SchemaError)
         given = msgspec.structs.asdict(options)
@@ -93,7 +91,7 @@ class Field:
         return None
 
     @property
-    def exact(self) -> "Field":
+    def exact(self) -> Field:
         """The field that holds this one's whole values, for `where`, sorting and buckets."""
         return self
 

@@ -50,7 +50,7 @@ def degrees(value: Any, name: str, limit: int) -> float:
     try:
         if not isinstance(value, (bool, *_LISTS)) and -limit <= float(value) <= limit:
             return float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise BadValue(f"a {name} is a number from -{limit} to {limit}, not {show(value)}")
 

@@ -75,7 +75,7 @@ class Vectors(Field):
     def _numbers(self, value: object) -> NDArray[Any]:
         try:
             array = np.asarray(value)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise BadValue(f"expected rows of equal length, got {show(value)}") from None
         if array.dtype.kind not in "fiu" or array.ndim == 0:
             raise BadValue(f"expected a vector of numbers, got {show(value)}")

@@ -56,7 +56,7 @@ class Recorded(msgspec.Struct, frozen=True):
     def is_numeric(self) -> bool:
         return self.has_points or self.has_numeric_values
 
-    def without_terms(self) -> "Recorded":
+    def without_terms(self) -> Recorded:
         return msgspec.structs.replace(self, postings="NONE")
 
     def types(self) -> list[str]:

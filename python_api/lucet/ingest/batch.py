@@ -92,7 +92,7 @@ def _sources(rows: list[dict[str, Any]], columns: list[Values], schema: Schema) 
         sources = list(map(encode_source, rows))
         if max(map(len, sources)) <= limits.DOCUMENT_BYTES:
             return sources
-    except (UnicodeEncodeError, OverflowError, TypeError):
+    except UnicodeEncodeError, OverflowError, TypeError:
         pass
     raise next(fault for i, row in enumerate(rows) if (fault := _unstorable(i, row)))
 

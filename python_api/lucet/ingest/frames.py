@@ -67,7 +67,7 @@ def arrow_chunks(
         start = 0
         while start < len(batch) and names:
             part, columns = batch.slice(start, next_size()), Columns(schema)
-            values = list(map(columns.values, names, part.columns))
+            values = list(map(columns.values, names, part.columns, strict=True))
             yield Chunk(as_rows(names, values), columns.types)
             start += len(part)
 
@@ -91,7 +91,9 @@ def _pandas_chunks(frame: Any, next_size: NextSize, schema: Schema) -> Chunks:
     while start < len(frame) and names:
         part, columns = frame.iloc[start : start + next_size()], Columns(schema)
         series = [*map(part.index.get_level_values, levels), *(each for _, each in part.items())]
-        yield Chunk(as_rows(names, list(map(columns.of_pandas, names, series))), columns.types)
+        yield Chunk(
+            as_rows(names, list(map(columns.of_pandas, names, series, strict=True))), columns.types
+        )
         start += len(part)
 
 
@@ -106,7 +108,7 @@ class Columns:
         if series.dtype != object:
             try:
                 return self.values(name, pa.array(series, from_pandas=True))
-            except (pa.ArrowException, TypeError):
+            except pa.ArrowException, TypeError:
                 pass  # Such as categories of mixed types, which Python objects can hold.
         missing = np.asarray(series.isna()).tolist()
         return [None if gap else each for each, gap in zip(series.tolist(), missing, strict=True)]
@@ -119,7 +121,11 @@ class Columns:
                 return self._lists(name, array)
             if kinds.is_struct(kind) and kind.num_fields:
                 keys = [field.name for field in kind]
-                inner = list(map(self.values, [f"{name}.{key}" for key in keys], array.flatten()))
+                inner = list(
+                    map(
+                        self.values, [f"{name}.{key}" for key in keys], array.flatten(), strict=True
+                    )
+                )
                 return _with_nulls(as_rows(keys, inner), array)
             spec = "date" if kinds.is_timestamp(kind) else _SCALAR_TYPES.get(kind)
             if spec is not None:

@@ -28,7 +28,7 @@ class Chunk:
     """For each row of an export: by vector field, a digest of the text that the vector is of."""
 
 
-Chunks = Generator[Chunk, None, None]
+Chunks = Generator[Chunk]
 NextSize = Callable[[], int]
 """Says how many rows make a chunk of a good size in bytes."""
 
@@ -96,5 +96,5 @@ def _copied(value: object) -> object:
         return value.copy()
     try:
         return copy.deepcopy(value)
-    except (TypeError, RecursionError):
+    except TypeError, RecursionError:
         return value  # No field takes it, and the error that follows names the document.

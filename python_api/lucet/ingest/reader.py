@@ -57,7 +57,7 @@ def read(
     records: str | None = None,
     require_ids: bool = False,
     progress: Callable[[int], object] | None = None,
-) -> "Reader":
+) -> Reader:
     """The documents of a file, a binary stream or a folder of text files, for `add` or a loop.
 
     The file's name gives its `format`, and a stream is JSON Lines. `records` names the key of a
@@ -100,7 +100,7 @@ class Reader:
                 raise source.error(f"the option {name} is not supported for {self._format}")
         try:
             "".encode(source.options.encoding or "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise source.error(f'no text encoding "{source.options.encoding}"') from None
 
     @property

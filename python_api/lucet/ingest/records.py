@@ -21,7 +21,7 @@ _decode = msgspec.json.Decoder().decode
 def decode(text: str) -> Any:
     try:
         return _decode(text)
-    except (msgspec.DecodeError, RecursionError):
+    except msgspec.DecodeError, RecursionError:
         pass
     try:
         return json.loads(text)  # It takes the NaN that Python writes, and has better messages.

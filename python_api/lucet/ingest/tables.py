@@ -57,7 +57,7 @@ class Values:
                 raise BadField(row, self.name, error) from None
         raise failure
 
-    def present(self, *, split_lists: bool) -> "Values":
+    def present(self, *, split_lists: bool) -> Values:
         """Without nulls and NaNs, which both mean that there is no value."""
         kinds = self.kinds
         if kinds <= _NEVER_NULL or (kinds <= {float, int} and _no_nan(self.items)):
@@ -67,7 +67,7 @@ class Values:
             return self._only(there)
         if split_lists and kinds - {type(None)} == {list}:
             lists = [item or () for item in self.items]
-            owners = map(itertools.repeat, self.rows, map(len, lists))
+            owners = map(itertools.repeat, self.rows, map(len, lists), strict=True)
             flat = Values(self.name, list(_chained(owners)), list(_chained(lists)))
             if flat.kinds - {type(None)} <= _NEVER_NULL | {float}:
                 return flat.present(split_lists=False)
@@ -82,13 +82,13 @@ class Values:
             rows.extend([row] * (len(kept.items) - before))
         return kept
 
-    def _only(self, chosen: list[bool]) -> "Values":
+    def _only(self, chosen: list[bool]) -> Values:
         rows, items = (list(itertools.compress(each, chosen)) for each in (self.rows, self.items))
         return Values(self.name, rows, items)
 
 
 def _no_nan(numbers: list[Any]) -> bool:
-    return all(map(operator.eq, numbers, numbers))
+    return all(map(operator.eq, numbers, numbers, strict=True))
 
 
 def _append(item: object, items: list[Any], split_lists: bool, depth: int) -> None:

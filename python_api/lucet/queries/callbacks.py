@@ -25,7 +25,7 @@ def rerank(query: Plan, callback: Callback, reading: Reading, path: str) -> Plan
     try:
         given_ids, scores = answer
         ids = [as_id(each) for each in given_ids]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise QueryError(
             f"{path}: expected it to return (ids, scores), got {show(answer)}"
         ) from None
@@ -54,7 +54,7 @@ def _pinned(docs: list[int], scores: object, path: str) -> Plan:
     try:
         with np.errstate(over="ignore"):
             floats = np.asarray(scores, "<f4")
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise QueryError(f"{path}: expected numbers as scores, got {show(scores)}") from None
     if floats.shape != (len(docs),):
         raise QueryError(f"{path}: expected {len(docs)} scores, got the shape {floats.shape}")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 
@@ -22,10 +22,9 @@ class Geo(QueryOptions, kw_only=True):
     validation_method: Literal["STRICT", "strict"] = "STRICT"
 
 
-GeoT = TypeVar("GeoT", bound=Geo)
-
-
-def _register(name: str, options: type[GeoT], build: Callable[[str, Any, GeoT, str], Plan]) -> None:
+def _register[GeoT: Geo](
+    name: str, options: type[GeoT], build: Callable[[str, Any, GeoT, str], Plan]
+) -> None:
     def compile_body(body: object, scope: Scope, path: str) -> tuple[Plan, QueryOptions]:
         field_name, value, given = beside_field(body, options, scope, path)
         if given.ignore_unmapped and field_name not in scope.schema.fields:

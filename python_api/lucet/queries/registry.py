@@ -1,7 +1,7 @@
 """The query types by name, and what all of them share: `boost`, `_name` and the limits."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 
@@ -31,17 +31,18 @@ class QueryOptions(Options, kw_only=True):
     name: str | None = msgspec.field(default=None, name="_name")
 
 
-OptionsT = TypeVar("OptionsT", bound=QueryOptions)
 Compiler = Callable[[Any, Scope, str], tuple[Plan, QueryOptions]]
 
 
 QUERY_TYPES: dict[str, Compiler] = {}
 
 
-Builder = Callable[[OptionsT, Scope, str], Plan]
+type Builder[OptionsT] = Callable[[OptionsT, Scope, str], Plan]
 
 
-def query(name: str, options: type[OptionsT]) -> Callable[[Builder[OptionsT]], Builder[OptionsT]]:
+def query[OptionsT: QueryOptions](
+    name: str, options: type[OptionsT]
+) -> Callable[[Builder[OptionsT]], Builder[OptionsT]]:
     """Registers a query of the form `{name: {options}}`."""
 
     def register(build: Builder[OptionsT]) -> Builder[OptionsT]:
@@ -55,10 +56,7 @@ def query(name: str, options: type[OptionsT]) -> Callable[[Builder[OptionsT]], B
     return register
 
 
-FieldBuilderT = TypeVar("FieldBuilderT", bound=Callable[[Field, Any, Scope, str], Plan])
-
-
-def field_query(
+def field_query[FieldBuilderT: Callable[[Field, Any, Scope, str], Plan]](
     name: str, options: type[QueryOptions], short: str | None = None
 ) -> Callable[[FieldBuilderT], FieldBuilderT]:
     """Registers `{name: {field: {options}}}`. A bare value in their place is the option `short`."""
@@ -82,7 +80,7 @@ def field_query(
     return register
 
 
-def beside_field(
+def beside_field[OptionsT: QueryOptions](
     body: object, options: type[OptionsT], scope: Scope, path: str
 ) -> tuple[str, Any, OptionsT]:
     """Takes apart `{field: value, **options}`."""

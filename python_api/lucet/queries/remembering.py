@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -10,17 +10,15 @@ from lucet.errors import QueryError
 from lucet.queries.scope import Scope
 from lucet.schema import Schema
 
-T = TypeVar("T")
-
 _MAX_BYTES = 4096
 _encode = msgspec.msgpack.Encoder().encode
 
 
-def remembered(compile: Callable[[Any, Scope], T], body: object, schema: Schema) -> T | None:
+def remembered[T](compile: Callable[[Any, Scope], T], body: object, schema: Schema) -> T | None:
     """None if `body` is large, wrong, or depends on more than the schema: compile it as usual."""
     try:
         encoded = _encode(body)
-    except (TypeError, ValueError, OverflowError, RecursionError):
+    except TypeError, ValueError, OverflowError, RecursionError:
         return None
     if len(encoded) > _MAX_BYTES:
         return None
@@ -38,6 +36,6 @@ def _compile_alone(
     try:
         body = msgspec.msgpack.decode(encoded)
         compiled = compile(body, scope)
-    except (QueryError, msgspec.DecodeError, RecursionError):
+    except QueryError, msgspec.DecodeError, RecursionError:
         return None, None
     return body, None if scope.read_clock else compiled

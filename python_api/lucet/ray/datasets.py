@@ -21,9 +21,7 @@ def is_dataset(value: object) -> bool:
     return module is not None and isinstance(value, module.Dataset)
 
 
-def pieces(
-    dataset: Any, definition: Definition, lens: Lens, router: Router
-) -> Generator[Piece, None, None]:
+def pieces(dataset: Any, definition: Definition, lens: Lens, router: Router) -> Generator[Piece]:
     """In the Dataset's order, which decides between duplicates and what a new field becomes."""
     split: Any = ray.remote(num_cpus=0)(_split)
 

@@ -44,7 +44,7 @@ class Definition:
     aliases: dict[str, dict[str, Any]]
 
     @classmethod
-    def of(cls, catalog: Catalog) -> "Definition":
+    def of(cls, catalog: Catalog) -> Definition:
         schema = catalog.schema
         fields = {name: field.spec for name, field in schema.declared.items()}
         return cls(
@@ -57,7 +57,7 @@ class Definition:
         )
 
     @classmethod
-    def joined(cls, changed: Iterable["Definition"], revision: str) -> "Definition":
+    def joined(cls, changed: Iterable[Definition], revision: str) -> Definition:
         """Only the shards that embedded a text know how wide its model's vectors are."""
         first, *others = changed
         fields = dict(first.fields)

@@ -36,7 +36,7 @@ class Manifest(_Versioned, frozen=True):
     """As much of that field's schema entry as tells which values are equal."""
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
+    def read(cls, folder: Path) -> Manifest:
         if not exists(folder):
             ordinary = folders.holds_index(folder)
             advice = "lucet.open opens the one there" if ordinary else "lucet.ray.create makes one"

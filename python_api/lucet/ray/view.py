@@ -233,7 +233,7 @@ class View(view.View):
         where: Mapping[str, Any] | None = None,
         filter: Any = None,
         max_visible_docs: int | None = None,
-    ) -> "View":
+    ) -> View:
         lens = self._narrowed(name, where, filter, max_visible_docs)
         router = self._cluster.router
         given = lens.parts[-1]
@@ -247,7 +247,7 @@ class View(view.View):
             self._cluster.require_open()
         return narrower
 
-    def snapshot(self) -> "Snapshot":
+    def snapshot(self) -> Snapshot:
         host, token = self._ask_host("snapshot", (), {})
         return Snapshot(self._cluster, self._lens, self._shards, _Kept(self._cluster, host, token))
 

@@ -107,7 +107,7 @@ class Listing:
         self.plan: Plan = (self.start, self.size, self.order.plan, columns)
 
     @staticmethod
-    def of(request: Mapping[str, Any], scope: Scope) -> "Listing":
+    def of(request: Mapping[str, Any], scope: Scope) -> Listing:
         """A search's own listing, which other searches may share."""
         if scope.named or scope.inner_hits or not _FORGOTTEN.isdisjoint(request):
             return Listing(request, scope)
@@ -123,7 +123,7 @@ class Listing:
         column = ("children", ("ranked", asked.query), asked.path, asked.parent, members.plan)
         self._add_inner(asked.name, column, members, path)
 
-    def _add_inner(self, name: str, column: Plan, members: "Listing", path: str) -> None:
+    def _add_inner(self, name: str, column: Plan, members: Listing, path: str) -> None:
         if name in self._inner_names:
             raise QueryError(f'{path}: two are named "{name}"; give each its own name')
         self._inner_names += (name,)
@@ -134,7 +134,7 @@ class Listing:
         self.details.append((column, put))
 
     @classmethod
-    def inner(cls, body: object, scope: Scope, path: str) -> "Listing":
+    def inner(cls, body: object, scope: Scope, path: str) -> Listing:
         """The listing that `inner_hits` or `top_hits` describes."""
         return cls(options_given(mapping(body, path), _INNER_OPTIONS, path), scope, path)
 
@@ -162,7 +162,7 @@ class Listing:
             scores = [None] * len(ids)
         shape = self._own_shape
         sources = [{} for _ in ids] if shape is None else shape.build_all(columns)
-        hits = list(map(NestedHit if self._levels else Hit, ids, scores, sources))
+        hits = list(map(NestedHit if self._levels else Hit, ids, scores, sources, strict=True))
         if self.order is PLAIN_ORDER:
             for hit in hits:
                 hit.cursor = [hit.score, hit.id]

@@ -47,7 +47,7 @@ class SourceShape:
         """Its own columns come first."""
         if self is _AS_STORED:
             return map(decode_source, columns[0])
-        return map(self.build, *columns[: len(self.columns)])
+        return map(self.build, *columns[: len(self.columns)], strict=True)
 
     def _filtered(self, document: dict[str, Any], prefix: str, included: bool) -> dict[str, Any]:
         kept = {}

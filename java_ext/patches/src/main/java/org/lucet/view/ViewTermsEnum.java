@@ -51,12 +51,11 @@ final class ViewTermsEnum extends FilterTermsEnum {
       servesSort =
           terms.hasOrdinals()
               && StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-                  .walk(
-                      frames ->
-                          frames
-                              .limit(CALLERS_TO_INSPECT)
-                              .map(frame -> frame.getDeclaringClass().getNestHost())
-                              .anyMatch(TermOrdValComparator.class::equals));
+                  .walk(frames ->
+                      frames
+                          .limit(CALLERS_TO_INSPECT)
+                          .map(frame -> frame.getDeclaringClass().getNestHost())
+                          .anyMatch(TermOrdValComparator.class::equals));
     }
     return soughtExactly && servesSort;
   }

@@ -72,9 +72,8 @@ final class Warmer {
   private synchronized List<View> recentViews() {
     long now = System.nanoTime();
     return recent.reversed().values().stream()
-        .filter(
-            use ->
-                now - use.nanos() < RECENT_NANOS || round.get() - use.view().round < RECENT_ROUNDS)
+        .filter(use ->
+            now - use.nanos() < RECENT_NANOS || round.get() - use.view().round < RECENT_ROUNDS)
         .map(Use::view)
         .toList();
   }

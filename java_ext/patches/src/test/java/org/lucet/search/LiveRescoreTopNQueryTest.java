@@ -102,14 +102,13 @@ public class LiveRescoreTopNQueryTest extends LuceneTestCase {
       var query = new LiveRescoreTopNQuery(ANY, new Supplied(read::incrementAndGet), 5);
       IndexSearcher searcher = new IndexSearcher(corpus.reader);
       AtomicInteger readAtLastCheck = new AtomicInteger();
-      searcher.setTimeout(
-          () -> {
-            assertTrue(read.get() - readAtLastCheck.getAndSet(read.get()) <= 256);
-            if (read.get() >= 7000) {
-              throw new CancellationException();
-            }
-            return false;
-          });
+      searcher.setTimeout(() -> {
+        assertTrue(read.get() - readAtLastCheck.getAndSet(read.get()) <= 256);
+        if (read.get() >= 7000) {
+          throw new CancellationException();
+        }
+        return false;
+      });
       expectThrows(CancellationException.class, () -> query.rewrite(searcher));
     }
   }

@@ -176,13 +176,12 @@ public class ViewCacheTest extends ViewTestCase {
     Thread searching = Thread.currentThread();
     AtomicInteger failures = new AtomicInteger();
     Query filter =
-        observed(
-            () -> {
-              if (Thread.currentThread() != searching) {
-                failures.incrementAndGet();
-                throw new IOException("disk on fire");
-              }
-            });
+        observed(() -> {
+          if (Thread.currentThread() != searching) {
+            failures.incrementAndGet();
+            throw new IOException("disk on fire");
+          }
+        });
     addRandom(10, 2, false);
     cache.open(reader(), filter);
     addRandom(10, 2, false);

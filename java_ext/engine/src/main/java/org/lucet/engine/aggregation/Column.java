@@ -46,11 +46,10 @@ final class Column {
     Reader open(LeafReaderContext leaf) throws IOException;
 
     default void read(Documents documents, Sink sink) throws IOException {
-      documents.read(
-          leaf -> {
-            Reader reader = open(leaf);
-            return batch -> sink.accept(batch, reader.read(batch));
-          });
+      documents.read(leaf -> {
+        Reader reader = open(leaf);
+        return batch -> sink.accept(batch, reader.read(batch));
+      });
     }
   }
 

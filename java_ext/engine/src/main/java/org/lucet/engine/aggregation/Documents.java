@@ -67,11 +67,10 @@ final class Documents {
         buckets,
         searcher,
         out ->
-            read(
-                leaf -> {
-                  out.doSetNextReader(leaf);
-                  return step.open(leaf, out);
-                }));
+            read(leaf -> {
+              out.doSetNextReader(leaf);
+              return step.open(leaf, out);
+            }));
   }
 
   void read(Reader reader) throws IOException {
@@ -93,17 +92,16 @@ final class Documents {
   /** The number of documents of each owner. */
   long[] counts() throws IOException {
     long[] counts = new long[owners];
-    read(
-        leaf ->
-            batch -> {
-              if (owners == 1) {
-                counts[0] += batch.size;
-                return;
-              }
-              for (int row = 0; row < batch.size; row++) {
-                counts[batch.owners[row]]++;
-              }
-            });
+    read(leaf ->
+        batch -> {
+          if (owners == 1) {
+            counts[0] += batch.size;
+            return;
+          }
+          for (int row = 0; row < batch.size; row++) {
+            counts[batch.owners[row]]++;
+          }
+        });
     return counts;
   }
 

@@ -45,15 +45,14 @@ final class Groups {
     this.keepsAbsent = keepsAbsent;
     width = vocabulary.size() + 1L;
     Tally tally = new Tally();
-    documents.read(
-        leaf -> {
-          Column.Reader reader = cells(leaf);
-          return batch -> {
-            Values values = reader.read(batch);
-            tally.add(values.longs, values.size);
-            request.combinations.require(tally.overflow());
-          };
-        });
+    documents.read(leaf -> {
+      Column.Reader reader = cells(leaf);
+      return batch -> {
+        Values values = reader.read(batch);
+        tally.add(values.longs, values.size);
+        request.combinations.require(tally.overflow());
+      };
+    });
     Tally.Counts found = tally.counts();
     cells = found.keys();
     counts = found.counts();

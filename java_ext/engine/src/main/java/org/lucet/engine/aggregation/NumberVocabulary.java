@@ -16,11 +16,10 @@ final class NumberVocabulary implements Vocabulary {
     this.column = column;
     this.labels = labels;
     Tally tally = new Tally();
-    documents.read(
-        leaf -> {
-          Column.Reader reader = column.open(leaf);
-          return batch -> reader.count(batch, tally);
-        });
+    documents.read(leaf -> {
+      Column.Reader reader = column.open(leaf);
+      return batch -> reader.count(batch, tally);
+    });
     found = tally.counts();
     rows = documents.sizeIfRead();
   }

@@ -187,28 +187,27 @@ final class Statistics implements Exchange.Partial {
     Column.Source weightColumn = Column.numbers(plan.node(2));
     Sums products = new Sums(documents.owners);
     Sums totals = new Sums(documents.owners);
-    documents.read(
-        leaf -> {
-          Column.Reader valueReader = valueColumn.open(leaf);
-          Column.Reader weightReader = weightColumn.open(leaf);
-          return batch -> {
-            Values values = valueReader.read(batch);
-            Values weights = weightReader.read(batch);
-            for (int i = 0, w = 0; i < values.size; i++) {
-              int row = values.rows[i];
-              while (w < weights.size && weights.rows[w] < row) {
-                w++;
-              }
-              if (w + 1 < weights.size && weights.rows[w + 1] == row) {
-                throw new Failure(Failure.Kind.QUERY, plan.string(3));
-              }
-              if (w < weights.size && weights.rows[w] == row) {
-                products.add(batch.owners[row], values.number(i) * weights.number(w));
-                totals.add(batch.owners[row], weights.number(w));
-              }
-            }
-          };
-        });
+    documents.read(leaf -> {
+      Column.Reader valueReader = valueColumn.open(leaf);
+      Column.Reader weightReader = weightColumn.open(leaf);
+      return batch -> {
+        Values values = valueReader.read(batch);
+        Values weights = weightReader.read(batch);
+        for (int i = 0, w = 0; i < values.size; i++) {
+          int row = values.rows[i];
+          while (w < weights.size && weights.rows[w] < row) {
+            w++;
+          }
+          if (w + 1 < weights.size && weights.rows[w + 1] == row) {
+            throw new Failure(Failure.Kind.QUERY, plan.string(3));
+          }
+          if (w < weights.size && weights.rows[w] == row) {
+            products.add(batch.owners[row], values.number(i) * weights.number(w));
+            totals.add(batch.owners[row], weights.number(w));
+          }
+        }
+      };
+    });
     double[] averages = new double[documents.owners];
     IntToDoubleFunction average =
         owner -> totals.get(owner) == 0 ? Double.NaN : products.get(owner) / totals.get(owner);

@@ -28,16 +28,15 @@ final class TermVocabulary implements Vocabulary {
   TermVocabulary(Node source, Documents documents) throws IOException {
     column = Column.stored(source, true);
     missing = source.term(1);
-    documents.read(
-        leaf -> {
-          Segment segment = new Segment(leaf, source.node(0).string(1));
-          segments.add(segment);
-          Column.Reader ordinals = column.open(leaf);
-          return batch -> {
-            ordinals.count(batch, segment.tally);
-            segment.rows += batch.size;
-          };
-        });
+    documents.read(leaf -> {
+      Segment segment = new Segment(leaf, source.node(0).string(1));
+      segments.add(segment);
+      Column.Reader ordinals = column.open(leaf);
+      return batch -> {
+        ordinals.count(batch, segment.tally);
+        segment.rows += batch.size;
+      };
+    });
     int most = 0;
     for (Segment segment : segments) {
       most += segment.finish();

@@ -40,14 +40,13 @@ final class TopHits {
     int[][] members = new int[counts.length][];
     Arrays.setAll(members, owner -> new int[(int) counts[owner]]);
     int[] filled = new int[counts.length];
-    documents.read(
-        leaf ->
-            batch -> {
-              for (int row = 0; row < batch.size; row++) {
-                int owner = batch.owners[row];
-                members[owner][filled[owner]++] = leaf.docBase + batch.docs[row];
-              }
-            });
+    documents.read(leaf ->
+        batch -> {
+          for (int row = 0; row < batch.size; row++) {
+            int owner = batch.owners[row];
+            members[owner][filled[owner]++] = leaf.docBase + batch.docs[row];
+          }
+        });
     Query scores = MatchAllDocsQuery.INSTANCE;
     if (plan.bool(2)) {
       scores = plan.bool(3) ? new ToChildBlockJoinQuery(scoring, new Level(null)) : scoring;

@@ -40,12 +40,11 @@ final class Leaves extends QueryVisitor {
   /** The union of one field's leaves, or of all for null. Null if there are none. */
   Query union(String field) {
     BooleanQuery.Builder union = new BooleanQuery.Builder();
-    byField.forEach(
-        (name, leaves) -> {
-          if (field == null || field.equals(name)) {
-            leaves.forEach(leaf -> union.add(leaf, Occur.SHOULD));
-          }
-        });
+    byField.forEach((name, leaves) -> {
+      if (field == null || field.equals(name)) {
+        leaves.forEach(leaf -> union.add(leaf, Occur.SHOULD));
+      }
+    });
     BooleanQuery query = union.build();
     return query.clauses().isEmpty() ? null : query;
   }

@@ -85,12 +85,11 @@ final class Patterns {
     }
     return LITERAL_RUN
         .matcher(pattern)
-        .replaceAll(
-            run ->
-                Matcher.quoteReplacement(
-                    run.group(1) == null
-                        ? run.group()
-                        : analyzer.normalize(field, run.group()).utf8ToString()));
+        .replaceAll(run ->
+            Matcher.quoteReplacement(
+                run.group(1) == null
+                    ? run.group()
+                    : analyzer.normalize(field, run.group()).utf8ToString()));
   }
 
   /** Continues {@code [..., syntax flags, whether to ignore case, the limit on work]}. */

@@ -79,9 +79,8 @@ record PhrasePrefix(Searcher searcher, int slop, int limit) {
     if (states == null) {
       completions.clear(); // A stand-in, too, must be the same on every shard.
     } else {
-      states.forEach(
-          state ->
-              state.terms(0).forEach(term -> completions.add(new Term(prefixes[0].field(), term))));
+      states.forEach(state ->
+          state.terms(0).forEach(term -> completions.add(new Term(prefixes[0].field(), term))));
     }
   }
 

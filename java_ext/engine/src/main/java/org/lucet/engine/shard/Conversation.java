@@ -73,15 +73,14 @@ final class Conversation {
 
   CompletableFuture<Void> fork(IORunnable lane) {
     changeRunning(1);
-    return Workers.start(
-        () -> {
-          try {
-            lane.run();
-            changeRunning(-1);
-          } catch (IOException | RuntimeException | Error e) {
-            fail(e);
-          }
-        });
+    return Workers.start(() -> {
+      try {
+        lane.run();
+        changeRunning(-1);
+      } catch (IOException | RuntimeException | Error e) {
+        fail(e);
+      }
+    });
   }
 
   /** Returns or throws only when no other lane is left to use the snapshot. */

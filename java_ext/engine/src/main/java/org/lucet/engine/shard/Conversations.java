@@ -30,11 +30,10 @@ public final class Conversations {
     Conversation conversation =
         new Conversation(request.integer(2), request.integer(3), request.longValue(4));
     open.put(name, conversation);
-    Workers.start(
-        () -> {
-          conversation.run(read);
-          open.remove(name);
-        });
+    Workers.start(() -> {
+      conversation.run(read);
+      open.remove(name);
+    });
     return conversation.reply(caller);
   }
 

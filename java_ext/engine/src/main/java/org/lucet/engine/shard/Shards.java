@@ -151,12 +151,11 @@ public final class Shards {
     for (int i = 0; i < lanes.length; i++) {
       Shards own = lanes[i] = new Shards(conversation, i + 1, until);
       running[i] =
-          conversation.fork(
-              () -> {
-                for (int index = own.lane - 1; index < count; index += lanes.length) {
-                  task.run(index, own);
-                }
-              });
+          conversation.fork(() -> {
+            for (int index = own.lane - 1; index < count; index += lanes.length) {
+              task.run(index, own);
+            }
+          });
     }
     conversation.join(CompletableFuture.allOf(running));
     for (Shards each : lanes) {

@@ -73,12 +73,10 @@ public class InverterTest extends LuceneTestCase {
           ourFields.add(new StringField(id.field(), id.text(), Field.Store.NO));
           ourFields.add(new NumericDocValuesField("rank", random().nextInt()));
           List<IndexableField> stockFields = new ArrayList<>(ourFields);
-          ANALYZERS.forEach(
-              (field, analyzer) -> {
-                inverter.addText(ourFields, field, analyzer, values);
-                ExactLengths.addText(
-                    stockFields, field, TextField.TYPE_NOT_STORED, analyzer, values);
-              });
+          ANALYZERS.forEach((field, analyzer) -> {
+            inverter.addText(ourFields, field, analyzer, values);
+            ExactLengths.addText(stockFields, field, TextField.TYPE_NOT_STORED, analyzer, values);
+          });
           ourWriter.updateDocument(id, ourFields);
           stockWriter.updateDocument(id, stockFields);
         }
@@ -131,11 +129,10 @@ public class InverterTest extends LuceneTestCase {
   }
 
   private static List<String[]> anyDocuments() {
-    return Stream.generate(
-            () ->
-                Stream.generate(InverterTest::anyText)
-                    .limit(1 + random().nextInt(3))
-                    .toArray(String[]::new))
+    return Stream.generate(() ->
+            Stream.generate(InverterTest::anyText)
+                .limit(1 + random().nextInt(3))
+                .toArray(String[]::new))
         .limit(atLeast(500))
         .toList();
   }

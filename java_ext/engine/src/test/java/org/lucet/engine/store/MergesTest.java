@@ -27,14 +27,13 @@ public class MergesTest extends StoreTestCase {
                 && stack.contains("writeBytes")
                 && strikes.incrementAndGet() > 0;
     Session first = session();
-    write(
-        transaction -> {
-          for (int i = 0; i < 14; i++) {
-            String prefix = "doc".repeat(10_000) + i + "-";
-            add(transaction, IntStream.range(0, perSegment).mapToObj(n -> prefix + n).toList());
-            transaction.read(null, deadline()).close();
-          }
-        });
+    write(transaction -> {
+      for (int i = 0; i < 14; i++) {
+        String prefix = "doc".repeat(10_000) + i + "-";
+        add(transaction, IntStream.range(0, perSegment).mapToObj(n -> prefix + n).toList());
+        transaction.read(null, deadline()).close();
+      }
+    });
     assertTrue(deadline().await(() -> strikes.get() > 0 && !first.isMerging(), PATIENCE));
     assertNull(first.lucene().getTragicException());
     assertEquals(14 * perSegment, committed(disk).size());

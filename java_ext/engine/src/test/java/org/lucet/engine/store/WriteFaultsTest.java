@@ -94,14 +94,13 @@ public class WriteFaultsTest extends StoreTestCase {
       // Deletions succeed, or a commit could fail beyond undoing.
       fault = stack -> !stack.contains("deleteFile") && dice.nextInt(odds) == 0;
       try {
-        write(
-            transaction -> {
-              add(transaction, added);
-              transaction.delete(List.of(new BytesRef(deleted)));
-              if (optimize) {
-                transaction.optimize(deadline());
-              }
-            });
+        write(transaction -> {
+          add(transaction, added);
+          transaction.delete(List.of(new BytesRef(deleted)));
+          if (optimize) {
+            transaction.optimize(deadline());
+          }
+        });
         model.addAll(added);
         model.remove(deleted);
       } catch (IOException | RuntimeException e) {
