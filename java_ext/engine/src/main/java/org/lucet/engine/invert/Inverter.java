@@ -34,7 +34,10 @@ public final class Inverter {
   private final AtomicLong lastMarker = new AtomicLong();
   private long bytes;
 
-  /** Changes the codec and the similarity of a writer's {@code config}, before the writer opens. */
+  /**
+   * Changes the codec and the similarity of a writer's {@code config}, before the writer opens. The
+   * codec must read a flushed field's terms once, as Lucene's default does.
+   */
   public Inverter(IndexWriterConfig config) {
     this.config = config;
     bufferMb = config.getRAMBufferSizeMB();

@@ -59,7 +59,7 @@ final class FirstByNumber {
         searcher.getLeafContexts(),
         leaf -> {
           LeafCollector collector = sorting.getLeafCollector(leaf);
-          return (doc, ignored) -> collector.collect(doc);
+          return (doc, _) -> collector.collect(doc);
         });
     return true;
   }

@@ -52,7 +52,9 @@ public class InverterTest extends LuceneTestCase {
   private static IndexWriterConfig config(int gap) {
     Analyzer gaps =
         Analyzers.valueGaps(Map.of("standard", gap, "stopping", gap, "english", gap, "other", gap));
-    return new IndexWriterConfig(gaps).setMergePolicy(NoMergePolicy.INSTANCE);
+    return new IndexWriterConfig(gaps)
+        .setCodec(TestUtil.getDefaultCodec())
+        .setMergePolicy(NoMergePolicy.INSTANCE);
   }
 
   private void assertSameIndex(List<String[]> documents, Consumer<IndexWriterConfig> settings)
