@@ -152,7 +152,16 @@ def test_eval(run, shop, judgments):
     assert json.loads(run("eval", shop, "queries.txt", "qrels", "--json")) == pytest.approx(
         {"queries": 2, "nDCG@10": 1 / math.log2(3) / 2, "R@100": 1 / 2, "RR@10": 1 / 4}
     )
-    assert "--measure" in run("eval", shop, "queries.txt", "qrels", "--measure", "x", fails=True)
+
+
+def test_eval_takes_measures_with_options_and_refuses_others(run, shop):
+    Path("queries.txt").write_text("wool\n")
+    Path("qrels").write_text("1 0 1 1\n")
+    command = ["eval", shop, "queries.txt", "qrels", "--json", "--measure"]
+    for name, expected in {"AP": 0.5, "P@5": 0.2, "P(rel=2)@5": 0}.items():
+        assert json.loads(run(*command, name))[name] == pytest.approx(expected)
+    for name in ("x", "P@", "P@five", "P(2)@5", "P(foo=2)@5", "P", "exit()"):
+        assert "--measure" in run(*command, name, fails=True)
 
 
 def test_help_starts_no_jvm():

@@ -30,7 +30,14 @@ ODDITIES = [
     *("", " ", ".", "a..b", "*", "(", "\0", "\ud800", "é𝄞", "x" * 40_000, "1", "now-1d/d", "50%"),
     *("_id", "_score", "lucet:id", b"", b"\xff", [], {}, [[]], [None], (1, "a"), {1}, {1: 2}),
     *(datetime.datetime.min, datetime.date.max, datetime.timedelta(1), uuid.UUID(int=1), object),
-    *(np.float16(1), np.zeros(0), np.ones(4), np.ones((2, 2)), np.array(["a"]), np.datetime64()),
+    *(
+        np.float16(1),
+        np.zeros(0),
+        np.ones(4),
+        np.ones((2, 2)),
+        np.array(["a"]),
+        np.datetime64("NaT", "s"),
+    ),
 ]
 
 MATCH = {"match": {"text": {"query": "red fox", "operator": "and", "boost": 2}}}

@@ -1,5 +1,6 @@
 """Files of queries, TREC runs, and relevance judgments."""
 
+import ast
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ Judgments = dict[str, dict[str, int]]
 MEASURES = ("nDCG@10", "R@100", "RR@10")
 
 _BATCH = 64
+_NOT_A_MEASURE = "is no measure; they look like AP, P@5 or RR(rel=2)@10"
 _ID_HEADINGS = ("id", "_id", "qid", "query-id", "query_id")
 
 
@@ -94,8 +96,24 @@ def measure(
     except ImportError:
         raise QueryError('evaluation needs: pip install "lucet[eval]"') from None
     try:
-        measures = [ir_measures.parse_measure(name) for name in names]
+        kinds = ir_measures.measures.registry
+        measures = [_parsed(ast.parse(name, mode="eval").body, kinds) for name in names]
         found = ir_measures.calc_aggregate(measures, judgments, run)
-    except (ValueError, NameError, KeyError, AssertionError) as error:
+    except SyntaxError as error:
+        raise QueryError(f'--measure: "{error.text}" {_NOT_A_MEASURE}') from None
+    except (ValueError, TypeError, KeyError, AssertionError) as error:
         raise QueryError(f"--measure: {error}") from None
     return {name: float(found[each]) for name, each in zip(names, measures, strict=True)}
+
+
+def _parsed(node: ast.expr, kinds: Mapping[str, Any]) -> Any:
+    """In place of `ir_measures.parse_measure`, which uses parts of `ast` that Python 3.14 lacks."""
+    match node:
+        case ast.Name(name) if name in kinds:
+            return kinds[name]
+        case ast.Call(kind, [], options):
+            values = {str(option.arg): ast.literal_eval(option.value) for option in options}
+            return _parsed(kind, kinds)(**values)
+        case ast.BinOp(kind, ast.MatMult(), cutoff):
+            return _parsed(kind, kinds) @ ast.literal_eval(cutoff)
+    raise ValueError(f'"{ast.unparse(node)}" {_NOT_A_MEASURE}')
