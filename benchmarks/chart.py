@@ -52,7 +52,7 @@ def main() -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.grid(color="#eeeeee")
     axes.set_axisbelow(True)
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, frameon=False)
+    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=5, frameon=False)
     figure.savefig(_PAGE.with_name("speed.svg"), metadata={"Date": None, "Creator": None})
 
 
