@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import huggingface_hub
 import psutil
 import pytest
 from ray._common.usage import usage_lib
@@ -114,6 +115,7 @@ def own_processes():
 
 
 def test_the_private_instance_listens_on_loopback_alone(routed):
+    huggingface_hub.close_session()  # Earlier tests' downloads leave connections in its pool.
     addresses = set()
     for process in own_processes():
         with contextlib.suppress(psutil.NoSuchProcess):
